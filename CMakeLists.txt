@@ -31,7 +31,7 @@ find_package(OpenSSL REQUIRED)
 
 add_custom_target(pareto_generated) # Every generated source, for the linters.
 add_custom_target(programs)         # What users run, without the tests.
-foreach(part IN ITEMS core kernels proto daemon client/lib client/cli)
+foreach(part IN ITEMS base kernels core proto daemon client/lib client/cli)
   add_subdirectory(${part})
 endforeach()
 

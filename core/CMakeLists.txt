@@ -1,14 +1,8 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
 pkg_check_modules(ICU REQUIRED IMPORTED_TARGET GLOBAL icu-uc) # Only what reads bar files links it.
 
-add_library(pareto_error STATIC error.c)
-
 pt_sources(sources *.c)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/error.c)
 add_library(pareto_core STATIC ${sources})
-target_link_libraries(pareto_core PUBLIC pareto_kernels PkgConfig::JANSSON PkgConfig::YAML
-                                         PkgConfig::ICU OpenSSL::Crypto csv)
+target_link_libraries(pareto_core PUBLIC pareto_kernels pareto_base PkgConfig::ICU OpenSSL::Crypto csv)
 pt_embed(pareto_core pt_report_style backtest/report/report.css)
 
 # Each preset is built in as pt_preset_NAME, and listed for core/train/preset.c.

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "core/base/settings.h"
+#include "base/settings.h"
 
 typedef struct {
     size_t frame, unpacked, unsent, all_unsent, stream_memory, large_memory;

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 enum { PT_NONE = -1, PT_OP_INPUTS = 3, PT_NORMALIZE_LIMIT = 10 };
 #define PT_LEAKY_SLOPE 0.01f

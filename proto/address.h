@@ -4,7 +4,7 @@
 #include <netdb.h>
 #include <stdbool.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 #define PT_DEFAULT_ADDRESS "127.0.0.1:7437"
 

@@ -1,7 +1,7 @@
 /* proto/token.h: the secret that a Hello carries, read the same way at both ends. */
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 
 #define PT_TOKEN_VARIABLE "PARETO_TOKEN"
 

@@ -1,11 +1,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "client/cli/json_output.h"
 #include "client/cli/market_options.h"
 #include "core/backtest/output.h"
 #include "core/backtest/report/report.h"
-#include "core/base/file.h"
 
 typedef struct {
     const char *model, *bars, *report, *decisions;

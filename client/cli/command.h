@@ -1,7 +1,7 @@
 /* client/cli/command.h: how a file adds a subcommand to pareto. */
 #pragma once
 
-#include "core/command/command.h"
+#include "base/command/command.h"
 
 /* Defines a command and lists it in the program: PT_COMMAND(bars) = {.name = "bars", ...}; */
 #define PT_COMMAND(id)                                                                             \

@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+#include "base/times.h"
 #include "client/cli/json_output.h"
 #include "client/cli/market_options.h"
 #include "client/cli/outlook_chart.h"
 #include "client/cli/server.h"
-#include "core/base/text.h"
-#include "core/market/times.h"
 
 typedef struct {
     const char *model, *bars, *symbol;

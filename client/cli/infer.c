@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "base/number.h"
 #include "client/cli/infer_input.h"
 #include "client/cli/json_output.h"
 #include "client/cli/server.h"
-#include "core/base/file.h"
 #include "core/market/file/decode.h"
-#include "core/market/file/number.h"
 
 enum {
     /* A call stops growing at either of these, far below a daemon's usual limits. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/lines.h"
+#include "base/lines.h"
 
 typedef struct {
     pt_infer_input *input;

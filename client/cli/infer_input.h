@@ -1,8 +1,8 @@
 /* client/cli/infer_input.h: a text of inputs, one on each line, checked against a model. */
 #pragma once
 
+#include "base/error.h"
 #include "client/lib/pareto.h"
-#include "core/error.h"
 
 /* All zeros is empty. */
 typedef struct {

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+#include "base/times.h"
 #include "client/cli/command.h"
 #include "client/cli/json_output.h"
-#include "core/base/text.h"
-#include "core/market/times.h"
 #include "core/model/model.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 /* Prints and releases value, with the nine digits that tell any two floats apart. NULL, which
  * jansson's constructors pass upward, is an error. */

@@ -1,10 +1,10 @@
 /* client/cli/models.c: pareto models. */
 #include <stdio.h>
 
+#include "base/text.h"
+#include "base/times.h"
 #include "client/cli/json_output.h"
 #include "client/cli/server.h"
-#include "core/base/text.h"
-#include "core/market/times.h"
 
 typedef struct {
     bool json;

@@ -1,10 +1,10 @@
 #include <stdlib.h>
 
+#include "base/times.h"
+#include "base/words.h"
 #include "client/cli/command.h"
 #include "core/market/bar_file.h"
-#include "core/market/file/words.h"
 #include "core/market/synthetic.h"
-#include "core/market/times.h"
 
 typedef struct {
     const char *edge;

@@ -3,9 +3,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/host.h"
 #include "client/cli/market_options.h"
-#include "core/base/file.h"
-#include "core/base/host.h"
 #include "core/train/tokens.h"
 #include "core/train/trading.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/clock.h"
-#include "core/base/random.h"
+#include "base/clock.h"
+#include "base/random.h"
 #include "proto/address.h"
 
 enum {

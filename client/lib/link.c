@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "client/lib/tls.h"
-#include "core/base/clock.h"
 #include "proto/address.h"
 #include "proto/frame.h"
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/base/clock.h"
+#include "base/clock.h"
 
 /* The socket blocks for this long at a time. Unlike poll, that checks the deadline without adding
  * a system call to an answer that comes promptly. */

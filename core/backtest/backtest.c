@@ -2,15 +2,15 @@
 
 #include <stdlib.h>
 
-#include "core/backtest/forecasts.h"
+#include "core/backtest/cache.h"
 
 /* Guessing a fixed share of the bars for which a position has already lasted bounds the waste. */
 enum { BARS_HELD_PER_GUESS = 4 };
-enum { SCOUTS = 8, BARS_PER_SCOUT = PT_FORECAST_BLOCK / SCOUTS };
+enum { SCOUTS = 8, BARS_PER_SCOUT = PT_CACHE_BLOCK / SCOUTS };
 
 typedef struct {
     const pt_backtest_setup *setup;
-    pt_forecasts *forecasts;
+    pt_cache *forecasts;
     size_t *held; /* For each run: bars since its position changed. */
     pt_calibration *calibration;
     double *outcomes; /* Of the scored bars. */
@@ -22,8 +22,8 @@ double pt_backtest_buy_outcome(const pt_sim *sim, size_t t) {
 
 static pt_code score_block(walk *w, size_t first, size_t end, pt_error *err) {
     for (size_t t = first; t < end; t++) {
-        const pt_forecast *forecast =
-            pt_forecasts_get(w->forecasts, &PT_POSITION_START, t, PT_FORECAST_BLOCK, err);
+        const pt_cached *forecast =
+            pt_cache_get(w->forecasts, &PT_POSITION_START, t, PT_CACHE_BLOCK, err);
         if (!forecast) return err->code;
         double outcome = w->outcomes[w->calibration->bars] =
             pt_backtest_buy_outcome(w->setup->sim, t);
@@ -33,7 +33,7 @@ static pt_code score_block(walk *w, size_t first, size_t end, pt_error *err) {
 }
 
 static pt_action choose(const walk *w, double min_edge_bp, const pt_position *position, size_t t,
-                        const pt_forecast *forecast) {
+                        const pt_cached *forecast) {
     pt_market market = w->setup->policy.market;
     market.min_edge_bp = min_edge_bp;
     pt_account account = pt_sim_account(w->setup->sim, position, t);
@@ -46,13 +46,13 @@ static pt_action choose(const walk *w, double min_edge_bp, const pt_position *po
 static pt_code scout(walk *w, size_t first, size_t end, double min_edge_bp,
                      const pt_position *guess, pt_error *err) {
     pt_position positions[SCOUTS];
-    const pt_forecast *forecasts[SCOUTS];
+    const pt_cached *forecasts[SCOUTS];
     for (size_t i = 0; i < SCOUTS; i++) positions[i] = *guess;
     for (size_t step = first; step < first + BARS_PER_SCOUT; step++) {
         size_t count = 0;
         for (size_t t = step; t < end; t += BARS_PER_SCOUT, count++)
-            forecasts[count] = pt_forecasts_ask(w->forecasts, &positions[count], t);
-        if (pt_forecasts_compute(w->forecasts, err)) return err->code;
+            forecasts[count] = pt_cache_ask(w->forecasts, &positions[count], t);
+        if (pt_cache_compute(w->forecasts, err)) return err->code;
         for (size_t i = 0, t = step; i < count; i++, t += BARS_PER_SCOUT)
             pt_sim_fill(w->setup->sim, &positions[i], t,
                         choose(w, min_edge_bp, &positions[i], t, forecasts[i]));
@@ -67,8 +67,8 @@ static pt_code decide_block(walk *w, size_t first, size_t end, double min_edge_b
         scout(w, first, end, min_edge_bp, &ledger->position, err))
         return err->code;
     for (size_t t = first; t < end; t++) {
-        const pt_forecast *forecast =
-            pt_forecasts_get(w->forecasts, &ledger->position, t, *held / BARS_HELD_PER_GUESS, err);
+        const pt_cached *forecast =
+            pt_cache_get(w->forecasts, &ledger->position, t, *held / BARS_HELD_PER_GUESS, err);
         if (!forecast) return err->code;
         pt_action action = choose(w, min_edge_bp, &ledger->position, t, forecast);
         pt_decision *decision = &run->decisions[ledger->steps];
@@ -85,7 +85,7 @@ static pt_code walk_blocks(walk *w, const double *min_edges_bp, size_t count, pt
     const pt_backtest_setup *setup = w->setup;
     size_t stride = (setup->end - setup->first + PT_SCORED_BARS - 1) / PT_SCORED_BARS;
     for (size_t block = 0, first = setup->first, end; first < setup->end; block++, first = end) {
-        end = pt_forecasts_start_block(w->forecasts, first);
+        end = pt_cache_start_block(w->forecasts, first);
         if (w->calibration && block % stride == 0 && score_block(w, first, end, err))
             return err->code;
         for (size_t i = 0; i < count; i++)
@@ -113,14 +113,14 @@ pt_code pt_backtest_run(const pt_backtest_setup *setup, const double *min_edges_
     for (size_t i = 0; i < count; i++) results[i] = (pt_backtest){0};
     if (calibration) *calibration = (pt_calibration){0};
     walk w = {.setup = setup,
-              .forecasts = pt_forecasts_new(setup),
+              .forecasts = pt_cache_new(setup),
               .held = calloc(count + 1, sizeof *w.held),
               .calibration = calibration,
               .outcomes = calloc(PT_SCORED_BARS, sizeof *w.outcomes)};
     pt_code rc = w.forecasts && w.held && w.outcomes ? PT_OK : pt_fail_memory(err);
     for (size_t i = 0; !rc && i < count; i++) rc = start_run(&results[i], setup, err);
     if (!rc) rc = walk_blocks(&w, min_edges_bp, count, results, err);
-    pt_forecasts_free(w.forecasts);
+    pt_cache_free(w.forecasts);
     free(w.held);
     free(w.outcomes);
     return rc;

@@ -3,7 +3,7 @@
 
 #include "core/backtest/calibration.h"
 #include "core/backtest/statistics.h"
-#include "core/market/policy.h"
+#include "core/forecast/policy.h"
 #include "kernels/net.h"
 
 enum { PT_SCORED_BARS = 65536 };

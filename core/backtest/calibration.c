@@ -1,6 +1,6 @@
 #include "core/backtest/calibration.h"
 
-#include "core/base/sort.h"
+#include "base/sort.h"
 
 const double pt_calibration_levels[PT_LEVELS] = {0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95};
 

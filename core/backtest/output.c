@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "base/json_number.h"
+#include "base/number.h"
+#include "base/times.h"
 #include "core/backtest/wording.h"
-#include "core/base/json_number.h"
-#include "core/market/file/number.h"
-#include "core/market/times.h"
 
 static void print_line(FILE *out, pt_wording *wording, const pt_study *study,
                        const pt_period *period) {

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#include "core/base/json_number.h"
+#include "base/json_number.h"
 
 #define FIGURE(member, label, kind, decimals)                                                      \
     { #member, label, offsetof(pt_statistics, member), PT_FIGURE_##kind, decimals }

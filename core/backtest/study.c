@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "core/base/clamp.h"
+#include "base/clamp.h"
+#include "base/times.h"
 #include "core/market/check.h"
 #include "core/market/indicators.h"
 #include "core/market/state.h"
-#include "core/market/times.h"
 
 static pt_code select_bars(const pt_study *study, const pt_study_options *options, size_t *first,
                            size_t *end, pt_error *err) {

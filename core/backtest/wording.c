@@ -1,6 +1,6 @@
 #include "core/backtest/wording.h"
 
-#include "core/market/times.h"
+#include "base/times.h"
 
 bool pt_period_held_out(const pt_study *study, const pt_period *period) {
     return !study->seen.partial && period->seen_bars == 0;

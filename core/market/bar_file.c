@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/file.h"
+#include "base/file.h"
 #include "core/market/check.h"
 #include "core/market/file/decode.h"
 #include "core/market/file/reading.h"

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "core/market/market.h"
 
 /* What settles a file that can be read in more than one way. NULL leaves it to the file. */

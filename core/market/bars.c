@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
+#include "base/times.h"
 #include "core/market/bar_file.h"
-#include "core/market/file/number.h"
 #include "core/market/indicators.h"
-#include "core/market/times.h"
 
 size_t pt_bars_find(const pt_bar *bars, size_t count, int64_t time) {
     size_t low = 0, high = count;

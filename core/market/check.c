@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/times.h"
 #include "core/market/state.h"
-#include "core/market/times.h"
 
 typedef enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } sign;
 

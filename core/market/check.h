@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "core/market/market.h"
 
 /* Each returns PT_ERR_INVALID with the field and the cause, unless it says otherwise. */

@@ -1,6 +1,6 @@
 #include "core/market/costs.h"
 
-#include "core/base/json_number.h"
+#include "base/json_number.h"
 
 static bool whole(double price, double per_unit) {
     double points = price * per_unit;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "core/market/market.h"
 
 /* NAN is "not given". */

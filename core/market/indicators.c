@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "core/base/host.h"
-#include "core/market/times.h"
+#include "base/host.h"
+#include "base/times.h"
 
 enum { FAST_PERIOD = 12, SLOW_PERIOD = 26 };
 

@@ -25,6 +25,8 @@ enum {
     PT_WARMUP_BARS = 280, /* Beyond the history, for the averages to forget how they started. */
 };
 
+enum { PT_MOST_HORIZONS = 8 };
+
 /* In the order of a model's outputs. */
 typedef enum { PT_BUY, PT_SELL, PT_CLOSE, PT_HOLD, PT_ACTIONS } pt_action;
 

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "core/market/times.h"
+#include "base/times.h"
 
 static bool needs_point(const pt_sim *sim) {
     const pt_costs *costs = &sim->costs;

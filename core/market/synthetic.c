@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/base/random.h"
-#include "core/market/times.h"
+#include "base/random.h"
+#include "base/times.h"
 
 enum { FIRST_MONDAY = 1420416000, HOURS_A_WEEK = 120, PER_UNIT = 100000, SPREAD = 5 };
 

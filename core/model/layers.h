@@ -1,8 +1,8 @@
 /* core/model/layers.h: the layer types: their keys, their tensors and their operations. */
 #pragma once
 
+#include "base/fields.h"
 #include "core/model/builder.h"
-#include "core/model/fields.h"
 
 typedef struct pt_layer pt_layer;
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/random.h"
+#include "base/random.h"
 #include "core/model/internal.h"
 
 pt_model *pt_model_declare(const char *architecture_json, pt_error *err) {

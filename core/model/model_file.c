@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/base/file.h"
+#include "base/file.h"
 #include "core/model/internal.h"
 #include "core/model/limits.h"
 #include "core/model/safetensors.h"

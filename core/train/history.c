@@ -1,6 +1,6 @@
 #include "core/train/history.h"
 
-#include "core/base/random.h"
+#include "base/random.h"
 #include "core/market/indicators.h"
 #include "core/market/state.h"
 

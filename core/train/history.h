@@ -2,14 +2,14 @@
 #pragma once
 
 #include "core/market/simulator.h"
-#include "core/train/parts.h"
+#include "core/train/split.h"
 
 /* What it points to is borrowed. */
 typedef struct {
     pt_market market;
     const pt_sim *sim;
     const float *features; /* pt_indicators_table of the simulator's bars. */
-    pt_parts parts;
+    pt_split parts;
     double typical_return_bp, typical_range_bp; /* Of the training part; both positive. */
 } pt_history;
 

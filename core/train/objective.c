@@ -1,7 +1,7 @@
 #include "core/train/objective.h"
 
-#include "core/base/random.h"
-#include "core/market/policy.h"
+#include "base/random.h"
+#include "core/forecast/policy.h"
 
 _Static_assert((int)PT_INPUTS <= (int)PT_BATCH_INPUTS, "a batch holds every array");
 

@@ -1,8 +1,8 @@
 /* core/train/objective.h: one step of distributional Q-learning, with curiosity, as a program. */
 #pragma once
 
-#include "core/train/descent.h"
 #include "core/train/history.h"
+#include "core/train/loop.h"
 
 /* The arrays of a batch. */
 typedef enum {

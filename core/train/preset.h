@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
-#include "core/base/settings.h"
+#include "base/settings.h"
 
 typedef struct {
     json_t *layers; /* As in a model file. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "core/base/clock.h"
+#include "base/clock.h"
 
 enum { BAR_WIDTH = 20, REDRAW_NS = 100000000 };
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/base/random.h"
-#include "core/market/policy.h"
+#include "base/random.h"
+#include "core/forecast/policy.h"
 
 /* As shares of the steps. */
 static const double early_until = 0.3, settled_by = 0.5;

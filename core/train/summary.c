@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "core/base/json_number.h"
+#include "base/json_number.h"
+#include "base/times.h"
 #include "core/market/indicators.h"
-#include "core/market/times.h"
 
 /* As " body[0,5-7]", or nothing if the feature is closed at every lag. */
 static void print_lags(const pt_trial *trial, size_t feature, FILE *out) {
@@ -50,7 +50,7 @@ static void print_part(const char *name, const pt_part *part, const pt_result *r
     fputc('\n', out);
 }
 
-static void print_verdict(const pt_summary *s, const pt_parts *parts, FILE *out) {
+static void print_verdict(const pt_summary *s, const pt_split *parts, FILE *out) {
     if (!pt_part_size(&parts->validation))
         fputs("Without validation, nothing stops the model from trading noise.\n", out);
     else if (s->edge.min_edge_bp == PT_NEVER_TRADE_BP)
@@ -75,7 +75,7 @@ static void print_verdict(const pt_summary *s, const pt_parts *parts, FILE *out)
 }
 
 void pt_summary_print(const pt_summary *s, FILE *out) {
-    const pt_parts *parts = &s->trial->judge.history->parts;
+    const pt_split *parts = &s->trial->judge.history->parts;
     fprintf(out, "%-10s  %-16s  %-16s %8s %7s %11s %14s %11s\n", "part", "from", "to", "bars",
             "orders", "net points", "profit factor", "pinball bp");
     print_part("training", &parts->training, NULL, out);
@@ -99,7 +99,7 @@ json_t *pt_summary_record(const pt_summary *s) {
     const pt_history *history = s->trial->judge.history;
     return json_pack(
         "{so so sb so so ss sI sI so so}", "shift_hours", pt_json_number(s->shift_hours), "seen",
-        pt_parts_seen(&history->parts, s->earlier), "past_unknown", s->past_unknown, "dates",
+        pt_split_seen(&history->parts, s->earlier), "past_unknown", s->past_unknown, "dates",
         pt_dates_to_json(s->dates), "costs", pt_costs_to_json(&history->sim->costs), "inputs",
         pt_use_names[s->trial->use], "steps", (json_int_t)s->trial->result.steps, "kept_step",
         (json_int_t)s->trial->result.kept_step, "validation",

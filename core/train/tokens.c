@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/model/limits.h"
-#include "core/train/descent.h"
+#include "core/train/loop.h"
 #include "core/train/tokens_split.h"
 
 enum {
@@ -149,7 +149,7 @@ static pt_code make_program(trainer *t, pt_error *err) {
                                         .loss_weight = 1});
     t->roles = calloc(t->program.param_count, sizeof *t->roles);
     if (t->program.failed || !t->roles) return pt_fail_memory(err);
-    pt_descent_roles(t->roles, t->model);
+    pt_loop_roles(t->roles, t->model);
     return PT_OK;
 }
 
@@ -201,7 +201,7 @@ static size_t trained_before(const pt_run *run) {
     return (size_t)json_integer_value(json_object_get(record, "tokens"));
 }
 
-static pt_code report(const trainer *t, pt_descent_result result, score held_out, FILE *summary,
+static pt_code report(const trainer *t, pt_loop_result result, score held_out, FILE *summary,
                       pt_error *err) {
     fprintf(summary,
             "held-out loss      %.4f nats a token (perplexity %.2f; a blind guess loses %.4f)\n"
@@ -228,16 +228,16 @@ static pt_code report(const trainer *t, pt_descent_result result, score held_out
 
 static pt_code train(trainer *t, FILE *summary, pt_error *err) {
     if (t->run->log) log_understanding(t, t->run->log);
-    pt_descent descent = {.label = "training",
-                          .program = &t->program,
-                          .roles = t->roles,
-                          .context = t,
-                          .next_batch = next_batch,
-                          .check = check};
-    pt_descent_result result;
+    pt_loop loop = {.label = "training",
+                    .program = &t->program,
+                    .roles = t->roles,
+                    .context = t,
+                    .next_batch = next_batch,
+                    .check = check};
+    pt_loop_result result;
     score held_out = {0};
     float *params = pt_model_params(t->model);
-    if (pt_descent_run(t->run, &descent, params, &result, err) ||
+    if (pt_loop_run(t->run, &loop, params, &result, err) ||
         score_held_out(t, params, 1, &held_out, err))
         return err->code;
     return report(t, result, held_out, summary, err);

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/file.h"
-#include "core/base/lines.h"
+#include "base/file.h"
+#include "base/lines.h"
 #include "core/market/file/decode.h"
 #include "core/model/limits.h"
 

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 enum { PT_TOKENS_MAX_BYTES = 256 << 20 };
 

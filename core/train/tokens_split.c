@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/base/random.h"
+#include "base/random.h"
 
 struct pt_token_tile {
     const float *sequence;

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/times.h"
 #include "core/market/indicators.h"
 #include "core/market/state.h"
-#include "core/market/times.h"
 #include "core/train/summary.h"
 
 static const json_t *recorded(const pt_run *run, const char *key) {
@@ -55,8 +55,8 @@ pt_code pt_trading_data_init(pt_trading_data *data, const pt_run *run, const pt_
     const pt_bar_file *file = job->file;
     if (describe_market(&history->market, run, job, err) ||
         (run->resumed && pt_seen_read(&data->seen, run->resumed, err)) ||
-        pt_parts_split(&history->parts, file, pt_state_bars_needed(&history->market), &data->dates,
-                       &data->seen, err))
+        pt_split_by_time(&history->parts, file, pt_state_bars_needed(&history->market),
+                         &data->dates, &data->seen, err))
         return err->code;
     pt_costs costs = pt_costs_inherit(&job->costs, recorded(run, "costs"), &history->market,
                                       file->bars, file->count);
@@ -88,7 +88,7 @@ static pt_code search(const pt_run *run, const pt_history *history, pt_trial **b
                 pt_part_size(&history->parts.validation);
     *best = pt_trial_new(run, history, use, err);
     if (!*best) return err->code;
-    (*best)->descent.later_runs = both;
+    (*best)->loop.later_runs = both;
     pt_code rc = pt_trial_run(*best, run, err);
     if (rc != PT_OK || !both || *run->interrupted) return rc;
     pt_trial *other = pt_trial_new(run, history, PT_USE_VOLATILITY, err);
@@ -106,7 +106,7 @@ static pt_code search(const pt_run *run, const pt_history *history, pt_trial **b
 static pt_code assess(const pt_run *run, const pt_trial *trial, pt_summary *summary,
                       pt_error *err) {
     const pt_judge *judge = &trial->judge;
-    const pt_parts *parts = &judge->history->parts;
+    const pt_split *parts = &judge->history->parts;
     if (pt_part_size(&parts->validation)) {
         pt_market market = judge->history->market;
         if (pt_judge_edge(judge, run->preset->significance, &summary->edge, err)) return err->code;

@@ -4,8 +4,8 @@
 
 #include "core/market/indicators.h"
 #include "core/market/state.h"
-#include "core/train/screen.h"
-#include "core/train/start.h"
+#include "core/train/initialization.h"
+#include "core/train/selection.h"
 
 const char *const pt_use_names[PT_USES] = {"screened", "volatility", "all"};
 
@@ -91,7 +91,7 @@ static pt_code prepare(pt_trial *trial, const pt_run *run, const pt_history *his
     trial->sampler =
         pt_sampler_new(&trial->objective, history, run->preset, teaching, run->seed, err);
     if (!trial->sampler) return err->code;
-    trial->descent = (pt_descent){
+    trial->loop = (pt_loop){
         .label = pt_use_names[trial->use],
         .program = program,
         .roles = trial->roles,
@@ -118,7 +118,7 @@ pt_trial *pt_trial_new(const pt_run *run, const pt_history *history, pt_use use,
 }
 
 pt_code pt_trial_run(pt_trial *trial, const pt_run *run, pt_error *err) {
-    if (pt_descent_run(run, &trial->descent, trial->params, &trial->result, err)) return err->code;
+    if (pt_loop_run(run, &trial->loop, trial->params, &trial->result, err)) return err->code;
     memcpy(pt_model_params(trial->model), trial->params, model_bytes(trial));
     return pt_net_set_params(trial->judge.net, trial->params, err);
 }

@@ -1,7 +1,7 @@
 /* core/train/trial.h: a trading model being trained on one choice of inputs. */
 #pragma once
 
-#include "core/train/judge.h"
+#include "core/train/evaluation.h"
 #include "core/train/sampler.h"
 
 typedef enum {
@@ -24,8 +24,8 @@ typedef struct {
     pt_sampler *sampler;
     float *params; /* The objective's. */
     pt_role *roles;
-    pt_descent descent; /* All that a step needs. */
-    pt_descent_result result;
+    pt_loop loop; /* All that a step needs. */
+    pt_loop_result result;
 } pt_trial;
 
 /* Returns a trial that is ready for its first step and borrows its arguments, or NULL with err

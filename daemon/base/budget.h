@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 typedef struct {
     const char *key; /* The setting that holds the limit. */

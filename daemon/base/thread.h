@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 pt_code pt_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,
                         pt_error *err);

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 /* All zeros: no token is asked for. */
 typedef struct {

@@ -2,7 +2,7 @@
  * it keeps the indicators and the newest rows of values, which is a tenth of the memory. */
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 #include "core/market/indicators.h"
 
 /* Clients may send the newest bars again, revised. */

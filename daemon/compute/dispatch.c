@@ -1,6 +1,6 @@
 #include "daemon/compute/dispatch.h"
 
-#include "core/base/clock.h"
+#include "base/clock.h"
 #include "daemon/base/log.h"
 #include "daemon/compute/runner.h"
 #include "daemon/compute/workers.h"

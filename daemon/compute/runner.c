@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/base/clock.h"
+#include "base/clock.h"
 
 enum {
     ROOM_FLOATS = 16 * PT_CALL_BATCHED_FLOATS,

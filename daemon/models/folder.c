@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "core/base/file.h"
+#include "base/file.h"
 #include "core/model/limits.h"
 
 #define SUFFIX ".safetensors"

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stddef.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 /* By value, so that pt_folder_path(...).text can be an argument. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "core/market/policy.h"
+#include "core/forecast/policy.h"
 #include "daemon/models/engine.h"
 #include "kernels/net.h"
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "core/base/clock.h"
+#include "base/clock.h"
 #include "daemon/net/intake.h"
 #include "daemon/net/socket.h"
 

@@ -1,6 +1,6 @@
 #include "daemon/net/intake.h"
 
-#include "core/base/clock.h"
+#include "base/clock.h"
 #include "daemon/base/log.h"
 #include "daemon/base/thread.h"
 #include "daemon/net/socket.h"

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "core/market/policy.h"
+#include "core/forecast/policy.h"
 #include "proto/pareto.pb-c.h"
 
 typedef enum {

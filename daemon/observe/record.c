@@ -5,8 +5,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "core/market/file/number.h"
-#include "core/market/times.h"
+#include "base/number.h"
+#include "base/times.h"
 #include "daemon/base/utf8.h"
 
 struct pt_record {

@@ -100,7 +100,7 @@ def _reloads() -> Iterator[Row]:
     yield Row(work, times["decide_p99"], "its median", times["decide"], within=5)
 
 
-def _crowds() -> Iterator[Row]:
+def _loads() -> Iterator[Row]:
     with _serve() as usual, _serve("--workers", 1) as one, _serve("--workers", 2) as two:
         times = alternate(
             3,
@@ -154,5 +154,5 @@ def _resources() -> Iterator[Row]:
 
 def measure() -> Iterator[Item]:
     yield f"The model is {describe(MODEL)}, unless a row names another."
-    for part in (_round_trips, _reloads, _crowds, _resources, _other_shapes):
+    for part in (_round_trips, _reloads, _loads, _resources, _other_shapes):
         yield from part()

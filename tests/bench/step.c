@@ -3,14 +3,14 @@
  * in the loss, and then the microseconds of each step. */
 #include <stdlib.h>
 
-#include "core/base/clock.h"
+#include "base/clock.h"
 #include "core/market/synthetic.h"
 #include "core/train/trading.h"
 
 enum { BATCH = 256, BARS = 5000, LEAST_STEPS = 5, MOST_LOSSES = 4 };
 
 static pt_code time_steps(const pt_run *run, const pt_trial *trial, double seconds, pt_error *err) {
-    pt_learner *learner = pt_descent_learner(run, &trial->descent, trial->params, err);
+    pt_learner *learner = pt_loop_learner(run, &trial->loop, trial->params, err);
     if (!learner) return err->code;
     printf("%zu\n", trial->objective.next_states);
     pt_step step = {.rate = 1e-4f,
@@ -26,7 +26,7 @@ static pt_code time_steps(const pt_run *run, const pt_trial *trial, double secon
         const uint64_t start_ns = pt_clock_ns();
         pt_batch batch = {0};
         double losses[MOST_LOSSES]; /* Asking for them waits for the device. */
-        step.loss_scale = trial->descent.next_batch(trial->descent.context, i, &batch);
+        step.loss_scale = trial->loop.next_batch(trial->loop.context, i, &batch);
         rc = pt_learner_step(learner, &batch, &step, losses, err);
         printf("%.1f\n", (double)(pt_clock_ns() - start_ns) / 1000);
     }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "core/base/file.h"
+#include "base/file.h"
 #include "daemon/calls/session.h"
 #include "daemon/compute/runner.h"
 #include "daemon/net/inbox.h"

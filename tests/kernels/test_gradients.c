@@ -1,7 +1,7 @@
 /* Losses against the reference, and gradients against its finite differences. */
 #include <math.h>
 
-#include "core/base/random.h"
+#include "base/random.h"
 #include "tests/kernels/support/lesson.h"
 
 /* A direction within one group: its last parameter alone, or a random sign for each. The second

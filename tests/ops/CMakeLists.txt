@@ -1,4 +1,4 @@
-add_library(ops_support STATIC answers.c mischief.c requests.c)
+add_library(ops_support STATIC answers.c bad_clients.c requests.c)
 target_link_libraries(ops_support PUBLIC pareto_client test_support)
 add_dependencies(ops_support paretod)
 pt_suites(ops_support)

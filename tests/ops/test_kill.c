@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base/clock.h"
-#include "core/base/random.h"
+#include "base/clock.h"
+#include "base/random.h"
 #include "core/model/model.h"
 #include "tests/ops/answers.h"
 #include "tests/support/suite.h"

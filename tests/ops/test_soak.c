@@ -9,9 +9,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/base/file.h"
+#include "base/file.h"
 #include "core/market/state.h"
-#include "tests/ops/mischief.h"
+#include "tests/ops/bad_clients.h"
 #include "tests/ops/requests.h"
 #include "tests/support/daemon.h"
 #include "tests/support/suite.h"
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     pt_test_daemon daemon;
     connection connections[CONNECTIONS];
-    pt_mischief mischief;
+    pt_bad_clients bad_clients;
     pt_ops_answers right[2];
     char *model_path, *model_bytes[2];
     size_t model_sizes[2];
@@ -82,7 +82,7 @@ static void check(soak *s, size_t bar, const Pareto__V1__Decision *decision) {
 static void run_round(soak *s) {
     s->rounds++;
     for (int i = 0; i < CONNECTIONS; i++) ask(s, &s->connections[i]);
-    if (s->rounds % 8 == 0) pt_mischief_act(&s->mischief);
+    if (s->rounds % 8 == 0) pt_bad_clients_act(&s->bad_clients);
     for (connection *c = s->connections; c < s->connections + CONNECTIONS; c++) {
         bool answered[STREAMS] = {0};
         for (int i = 0; i < STREAMS; i++) {
@@ -134,11 +134,11 @@ static void run_stage(soak *s, size_t decisions, size_t reloads) {
     ck_assert(!getrlimit(RLIMIT_NOFILE, &limit));
     limit.rlim_cur = DESCRIPTORS;
     ck_assert(!prlimit(s->daemon.pid, RLIMIT_NOFILE, &limit, NULL));
-    pt_mischief_gather(&s->mischief);
+    pt_bad_clients_flood(&s->bad_clients);
     await_descriptors(s, DESCRIPTORS, SIZE_MAX);
     replace_model(s);
     for (int i = 0; i < 4; i++, usleep(20000)) run_round(s);
-    pt_mischief_disperse(&s->mischief);
+    pt_bad_clients_leave(&s->bad_clients);
     pt_test_contains(pt_test_http_get(s->daemon.http_address, "/metrics"), "200 OK");
     kill(s->daemon.pid, SIGHUP); /* It also raises the limit again. */
     while (s->decisions < decisions || s->reloads < reloads || s->served != s->wanted) {
@@ -146,7 +146,7 @@ static void run_stage(soak *s, size_t decisions, size_t reloads) {
         run_round(s);
         if (s->decisions >= decisions) usleep(20000); /* Only reloads are left to wait for. */
     }
-    pt_mischief_disperse(&s->mischief);
+    pt_bad_clients_leave(&s->bad_clients);
 }
 
 static size_t resident_kib(pid_t pid) {
@@ -172,8 +172,8 @@ static void prepare(soak *s) {
         size += pt_ops_pack_decide(frames + size, 1 + i, 0, PT_OPS_FIRST + i, 2);
     /* Large enough for the threads that take long work. */
     size += pt_ops_pack_infer(frames + size, "model", 300 * pt_state_size(PT_TEST_HISTORY));
-    s->mischief =
-        (pt_mischief){.address = s->daemon.address, .frames = frames, .size = size, .seed = 1};
+    s->bad_clients =
+        (pt_bad_clients){.address = s->daemon.address, .frames = frames, .size = size, .seed = 1};
     s->arena.budget = 1 << 20;
 }
 
@@ -191,10 +191,10 @@ START_TEST(no_answer_is_wrong_or_lost_and_nothing_grows) {
         run_stage(&s, decisions * stage / STAGES, reloads * stage / STAGES);
         await_descriptors(&s, 0, descriptors);
         resident[stage - 1] = resident_kib(s.daemon.pid);
-        printf("soak: %zu decisions, %zu reloads, %zu bad clients, %zu crowds; %zu KiB, %zu "
+        printf("soak: %zu decisions, %zu reloads, %zu bad clients, %zu floods; %zu KiB, %zu "
                "descriptors\n",
-               s.decisions, s.reloads, s.mischief.acts, s.mischief.crowds, resident[stage - 1],
-               descriptors);
+               s.decisions, s.reloads, s.bad_clients.acts, s.bad_clients.floods,
+               resident[stage - 1], descriptors);
         fflush(stdout);
     }
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* They hold on to memory. */

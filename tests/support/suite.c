@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base/file.h"
+#include "base/file.h"
 
 static char scratch[] = "/tmp/pareto-test-XXXXXX";
 

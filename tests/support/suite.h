@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 /* Each test_*.c defines this and adds its tests to the case. Every test runs in its own process. */
 void pt_test_add(TCase *tests);

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/cli/bench/crowd.h"
 #include "client/cli/bench/inputs.h"
+#include "client/cli/bench/load.h"
 
 typedef struct {
     const pt_bench_market *market;
@@ -53,7 +53,7 @@ static pt_code time_market(pt_bench *bench, pareto_client *client, const pt_benc
                               .call = decide,
                               .context = &user};
     if (pt_bench_time_with_silence(bench, &job, err) != PT_OK) return err->code;
-    return pt_bench_crowd(bench, market, err);
+    return pt_bench_load(bench, market, err);
 }
 
 static pt_code time_decide(pt_bench *bench, pareto_client *client, const pareto_model *model,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/base/random.h"
+#include "base/random.h"
 #include "core/market/indicators.h"
 #include "core/market/state.h"
 #include "core/market/synthetic.h"

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/sort.h"
+#include "base/text.h"
 #include "client/cli/bench/bench.h"
 #include "client/cli/json_output.h"
-#include "core/base/clock.h"
-#include "core/base/sort.h"
-#include "core/base/text.h"
 
 enum { LEAST_CALLS = 3, MOST_CALLS = 1 << 22 };
 

@@ -33,48 +33,58 @@ class Account(_message.Message):
     def __init__(self, balance: _Optional[float] = ..., equity: _Optional[float] = ..., free_margin: _Optional[float] = ..., order_lots: _Optional[float] = ..., long_lots: _Optional[float] = ..., short_lots: _Optional[float] = ..., long_profit: _Optional[float] = ..., short_profit: _Optional[float] = ...) -> None: ...
 
 class Bar(_message.Message):
-    __slots__ = ["close", "high", "low", "open", "time", "volume"]
+    __slots__ = ["close", "high", "inputs", "low", "open", "time", "volume"]
     CLOSE_FIELD_NUMBER: _ClassVar[int]
     HIGH_FIELD_NUMBER: _ClassVar[int]
+    INPUTS_FIELD_NUMBER: _ClassVar[int]
     LOW_FIELD_NUMBER: _ClassVar[int]
     OPEN_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     VOLUME_FIELD_NUMBER: _ClassVar[int]
     close: float
     high: float
+    inputs: _containers.RepeatedScalarFieldContainer[float]
     low: float
     open: float
     time: int
     volume: float
-    def __init__(self, time: _Optional[int] = ..., open: _Optional[float] = ..., high: _Optional[float] = ..., low: _Optional[float] = ..., close: _Optional[float] = ..., volume: _Optional[float] = ...) -> None: ...
+    def __init__(self, time: _Optional[int] = ..., open: _Optional[float] = ..., high: _Optional[float] = ..., low: _Optional[float] = ..., close: _Optional[float] = ..., volume: _Optional[float] = ..., inputs: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Decide(_message.Message):
-    __slots__ = ["account", "bars", "model", "stream", "symbol"]
+    __slots__ = ["account", "bars", "continues", "cost_bp", "model", "stream", "symbol"]
     ACCOUNT_FIELD_NUMBER: _ClassVar[int]
     BARS_FIELD_NUMBER: _ClassVar[int]
+    CONTINUES_FIELD_NUMBER: _ClassVar[int]
+    COST_BP_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     STREAM_FIELD_NUMBER: _ClassVar[int]
     SYMBOL_FIELD_NUMBER: _ClassVar[int]
     account: Account
     bars: _containers.RepeatedCompositeFieldContainer[Bar]
+    continues: bool
+    cost_bp: float
     model: str
     stream: str
     symbol: str
-    def __init__(self, model: _Optional[str] = ..., bars: _Optional[_Iterable[_Union[Bar, _Mapping]]] = ..., account: _Optional[_Union[Account, _Mapping]] = ..., stream: _Optional[str] = ..., symbol: _Optional[str] = ...) -> None: ...
+    def __init__(self, model: _Optional[str] = ..., bars: _Optional[_Iterable[_Union[Bar, _Mapping]]] = ..., account: _Optional[_Union[Account, _Mapping]] = ..., stream: _Optional[str] = ..., symbol: _Optional[str] = ..., continues: bool = ..., cost_bp: _Optional[float] = ...) -> None: ...
 
 class Decision(_message.Message):
-    __slots__ = ["action", "bar_time", "model_version", "out_of_range", "outlooks"]
+    __slots__ = ["action", "bar_time", "bars_used", "forecasts", "model_version", "out_of_range", "outlooks"]
     ACTION_FIELD_NUMBER: _ClassVar[int]
+    BARS_USED_FIELD_NUMBER: _ClassVar[int]
     BAR_TIME_FIELD_NUMBER: _ClassVar[int]
+    FORECASTS_FIELD_NUMBER: _ClassVar[int]
     MODEL_VERSION_FIELD_NUMBER: _ClassVar[int]
     OUTLOOKS_FIELD_NUMBER: _ClassVar[int]
     OUT_OF_RANGE_FIELD_NUMBER: _ClassVar[int]
     action: Action
     bar_time: int
+    bars_used: int
+    forecasts: _containers.RepeatedCompositeFieldContainer[Forecast]
     model_version: str
     out_of_range: bool
     outlooks: _containers.RepeatedCompositeFieldContainer[Outlook]
-    def __init__(self, action: _Optional[_Union[Action, str]] = ..., outlooks: _Optional[_Iterable[_Union[Outlook, _Mapping]]] = ..., bar_time: _Optional[int] = ..., model_version: _Optional[str] = ..., out_of_range: bool = ...) -> None: ...
+    def __init__(self, action: _Optional[_Union[Action, str]] = ..., outlooks: _Optional[_Iterable[_Union[Outlook, _Mapping]]] = ..., bar_time: _Optional[int] = ..., model_version: _Optional[str] = ..., out_of_range: bool = ..., forecasts: _Optional[_Iterable[_Union[Forecast, _Mapping]]] = ..., bars_used: _Optional[int] = ...) -> None: ...
 
 class Error(_message.Message):
     __slots__ = ["bars_needed", "code", "message"]
@@ -97,6 +107,22 @@ class Error(_message.Message):
     message: str
     def __init__(self, code: _Optional[_Union[Error.Code, str]] = ..., message: _Optional[str] = ..., bars_needed: _Optional[int] = ...) -> None: ...
 
+class Forecast(_message.Message):
+    __slots__ = ["close", "expected", "high", "horizon", "levels", "low"]
+    CLOSE_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    HORIZON_FIELD_NUMBER: _ClassVar[int]
+    LEVELS_FIELD_NUMBER: _ClassVar[int]
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    close: _containers.RepeatedScalarFieldContainer[float]
+    expected: float
+    high: _containers.RepeatedScalarFieldContainer[float]
+    horizon: int
+    levels: _containers.RepeatedScalarFieldContainer[float]
+    low: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, horizon: _Optional[int] = ..., expected: _Optional[float] = ..., levels: _Optional[_Iterable[float]] = ..., close: _Optional[_Iterable[float]] = ..., low: _Optional[_Iterable[float]] = ..., high: _Optional[_Iterable[float]] = ...) -> None: ...
+
 class Hello(_message.Message):
     __slots__ = ["token"]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
@@ -118,11 +144,14 @@ class ListModels(_message.Message):
     def __init__(self) -> None: ...
 
 class Model(_message.Message):
-    __slots__ = ["backend", "bars_needed", "device", "discount", "input_size", "load_error", "max_orders", "max_tokens", "name", "output_size", "symbol", "timeframe_seconds", "version", "vocabulary"]
+    __slots__ = ["backend", "bars_needed", "bars_wanted", "device", "discount", "horizons", "input_size", "inputs", "load_error", "max_orders", "max_tokens", "name", "output_size", "symbol", "timeframe_seconds", "version", "vocabulary"]
     BACKEND_FIELD_NUMBER: _ClassVar[int]
     BARS_NEEDED_FIELD_NUMBER: _ClassVar[int]
+    BARS_WANTED_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     DISCOUNT_FIELD_NUMBER: _ClassVar[int]
+    HORIZONS_FIELD_NUMBER: _ClassVar[int]
+    INPUTS_FIELD_NUMBER: _ClassVar[int]
     INPUT_SIZE_FIELD_NUMBER: _ClassVar[int]
     LOAD_ERROR_FIELD_NUMBER: _ClassVar[int]
     MAX_ORDERS_FIELD_NUMBER: _ClassVar[int]
@@ -135,9 +164,12 @@ class Model(_message.Message):
     VOCABULARY_FIELD_NUMBER: _ClassVar[int]
     backend: str
     bars_needed: int
+    bars_wanted: int
     device: str
     discount: float
+    horizons: _containers.RepeatedScalarFieldContainer[int]
     input_size: int
+    inputs: _containers.RepeatedScalarFieldContainer[str]
     load_error: str
     max_orders: int
     max_tokens: int
@@ -147,7 +179,7 @@ class Model(_message.Message):
     timeframe_seconds: int
     version: str
     vocabulary: int
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., backend: _Optional[str] = ..., device: _Optional[str] = ..., symbol: _Optional[str] = ..., timeframe_seconds: _Optional[int] = ..., bars_needed: _Optional[int] = ..., load_error: _Optional[str] = ..., max_orders: _Optional[int] = ..., discount: _Optional[float] = ..., input_size: _Optional[int] = ..., output_size: _Optional[int] = ..., max_tokens: _Optional[int] = ..., vocabulary: _Optional[int] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., backend: _Optional[str] = ..., device: _Optional[str] = ..., symbol: _Optional[str] = ..., timeframe_seconds: _Optional[int] = ..., bars_needed: _Optional[int] = ..., load_error: _Optional[str] = ..., max_orders: _Optional[int] = ..., discount: _Optional[float] = ..., input_size: _Optional[int] = ..., output_size: _Optional[int] = ..., max_tokens: _Optional[int] = ..., vocabulary: _Optional[int] = ..., bars_wanted: _Optional[int] = ..., horizons: _Optional[_Iterable[int]] = ..., inputs: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ModelList(_message.Message):
     __slots__ = ["models"]

@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-#include "core/market/times.h"
+#include "base/times.h"
 
 enum { LEFT = 58, RIGHT = 14, TOP = 8, BOTTOM = 24, PIXELS_PER_TICK = 45, PIXELS_PER_DATE = 160 };
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/backtest/forecasts.h"
-#include "core/backtest/reliance.h"
+#include "core/backtest/cache.h"
+#include "core/backtest/importance.h"
 #include "core/backtest/report/chart.h"
 #include "core/market/indicators.h"
 
@@ -91,21 +91,20 @@ typedef struct {
 } fan;
 
 static pt_code forecast_fan(fan *f, const pt_backtest_setup *setup, pt_error *err) {
-    _Static_assert((int)FAN_BARS <= PT_FORECAST_BLOCK, "the fan is one block");
-    pt_forecasts *forecasts = pt_forecasts_new(setup);
+    _Static_assert((int)FAN_BARS <= PT_CACHE_BLOCK, "the fan is one block");
+    pt_cache *forecasts = pt_cache_new(setup);
     if (!forecasts) return pt_fail_memory(err);
     f->first = setup->end - setup->first > FAN_BARS ? setup->end - FAN_BARS : setup->first;
-    size_t wanted = pt_forecasts_start_block(forecasts, f->first) - f->first;
+    size_t wanted = pt_cache_start_block(forecasts, f->first) - f->first;
     for (f->count = 0; f->count < wanted; f->count++) {
         size_t t = f->first + f->count;
-        const pt_forecast *forecast =
-            pt_forecasts_get(forecasts, &PT_POSITION_START, t, FAN_BARS, err);
+        const pt_cached *forecast = pt_cache_get(forecasts, &PT_POSITION_START, t, FAN_BARS, err);
         if (!forecast) break;
         for (size_t i = 0; i < PT_LEVELS; i++)
             f->quantiles[i][f->count] = forecast->buy_quantiles[i];
         f->outcomes[f->count] = pt_backtest_buy_outcome(setup->sim, t);
     }
-    pt_forecasts_free(forecasts);
+    pt_cache_free(forecasts);
     return f->count == wanted ? PT_OK : err->code;
 }
 
@@ -162,13 +161,15 @@ static void draw_columns(FILE *out, const char *title, const double *values, siz
     pt_chart_close(&chart);
 }
 
-pt_code pt_draw_reliance(FILE *out, const pt_study *study, const pt_period *period, pt_error *err) {
+pt_code pt_draw_importance(FILE *out, const pt_study *study, const pt_period *period,
+                           pt_error *err) {
     (void)study;
-    pt_reliance reliance;
-    if (pt_reliance_measure(&reliance, &period->setup, err)) return err->code;
+    pt_importance importance;
+    if (pt_importance_measure(&importance, &period->setup, err)) return err->code;
     fputs("<div class='halves'>\n", out);
-    draw_columns(out, "By feature", reliance.features, PT_BAR_FEATURES, pt_feature_names, 0);
-    draw_columns(out, "By age", reliance.ages, reliance.age_count, NULL, reliance.bars_per_age);
+    draw_columns(out, "By feature", importance.features, PT_BAR_FEATURES, pt_feature_names, 0);
+    draw_columns(out, "By age", importance.ages, importance.age_count, NULL,
+                 importance.bars_per_age);
     fputs("</div>\n", out);
     return PT_OK;
 }

@@ -9,4 +9,4 @@ typedef pt_code pt_draw(FILE *out, const pt_study *study, const pt_period *perio
 
 pt_draw pt_draw_equity, pt_draw_drawdown, pt_draw_orders, pt_draw_fan, pt_draw_calibration;
 /* Two pictures: by feature, and by the age of the bar. */
-pt_draw pt_draw_reliance;
+pt_draw pt_draw_importance;

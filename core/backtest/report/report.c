@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/times.h"
 #include "core/backtest/report/figures.h"
 #include "core/backtest/wording.h"
-#include "core/market/times.h"
 
 extern const char pt_report_style[];
 
@@ -36,7 +36,7 @@ static const panel panels[] = {
     {"wide", "What the model relies on",
      "How far the forecast moves, in basis points, when inputs are held at their training mean: by "
      "feature, and by bars before the newest.",
-     pt_draw_reliance, NULL},
+     pt_draw_importance, NULL},
 };
 
 static void put_text(FILE *out, const char *text) {

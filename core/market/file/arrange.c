@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
+#include "base/times.h"
+#include "base/words.h"
 #include "core/market/file/reading.h"
-#include "core/market/file/words.h"
-#include "core/market/times.h"
 
 typedef enum { REFUSE = -1, KEEP_FIRST, KEEP_LAST } repeat_rule;
 

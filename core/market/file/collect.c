@@ -1,10 +1,10 @@
 #include <assert.h>
 
-#include "core/base/host.h"
+#include "base/host.h"
+#include "base/plain_number.h"
+#include "base/times.h"
 #include "core/market/check.h"
-#include "core/market/file/plain_number.h"
 #include "core/market/file/reading.h"
-#include "core/market/times.h"
 
 enum { LEAST_ROW_BYTES = sizeof "1,1,1,1,1" }; /* Five cells and a line end. */
 

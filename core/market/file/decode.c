@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unicode/ucnv.h>
 
-#include "core/base/host.h"
+#include "base/host.h"
 
 static char *pad(char *text, size_t size) {
     memset(text + size, 0, PT_DECODE_PADDING);

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 /* A byte may grow to three in UTF-8, and ICU counts in 31 bits. */
 enum { PT_DECODE_MOST_BYTES = 640 << 20 };

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
-#include "core/base/text.h"
+#include "base/text.h"
+#include "base/times.h"
 #include "core/market/file/reading.h"
-#include "core/market/times.h"
 
 enum { GAPS_LISTED = 3 };
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/market/file/number.h"
-#include "core/market/file/stamp.h"
-#include "core/market/file/words.h"
+#include "base/number.h"
+#include "base/stamp.h"
+#include "base/words.h"
 
 typedef struct {
     pt_meaning meaning;

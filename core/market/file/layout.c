@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/number.h"
+#include "base/stamp.h"
+#include "base/words.h"
 #include "core/market/file/header.h"
-#include "core/market/file/number.h"
-#include "core/market/file/stamp.h"
-#include "core/market/file/words.h"
 
 /* A row that starts with one of these sums up the bars, and is not one itself. */
 static const char *const totals[] = {"total", "totals", "grand total", "sum", "average",

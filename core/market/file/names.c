@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unicode/ucasemap.h>
 
-#include "core/market/file/words.h"
+#include "base/words.h"
 
 const char *const pt_column_names[] = {"date",  "time",   "open",   "high", "low",
                                        "close", "volume", "spread", NULL};

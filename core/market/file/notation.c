@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/market/file/number.h"
-#include "core/market/file/words.h"
+#include "base/number.h"
+#include "base/words.h"
 
 const char *const pt_date_orders[] = {"ymd", "dmy", "mdy", NULL};
 static const char *const decimal_names[] = {"point", "comma", NULL};

@@ -1,9 +1,9 @@
 /* core/market/file/notation.h: how a whole file writes its dates and numbers. */
 #pragma once
 
+#include "base/stamp.h"
 #include "core/market/bar_file.h"
 #include "core/market/file/layout.h"
-#include "core/market/file/stamp.h"
 
 typedef struct {
     pt_reading reading;

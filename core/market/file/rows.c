@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/market/file/words.h"
+#include "base/words.h"
 
 const pt_dialect pt_dialects[] = {
     {',', true, "commas"},      {'\t', true, "tabs"},  {';', true, "semicolons"},

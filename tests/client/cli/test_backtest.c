@@ -1,6 +1,6 @@
-#include "core/market/policy.h"
+#include "base/times.h"
+#include "core/forecast/policy.h"
 #include "core/market/simulator.h"
-#include "core/market/times.h"
 #include "tests/client/fixture.h"
 
 enum { BARS = 1000, FIRST = PT_TEST_BARS_NEEDED - 1 };

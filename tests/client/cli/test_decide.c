@@ -1,4 +1,4 @@
-#include "core/market/times.h"
+#include "base/times.h"
 #include "tests/client/fixture.h"
 
 enum { BARS = 300 };

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base/random.h"
+#include "base/random.h"
 #include "tests/client/fixture.h"
 
 enum { NEEDED = PT_TEST_BARS_NEEDED };

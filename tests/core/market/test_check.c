@@ -1,7 +1,7 @@
 #include <math.h>
 
+#include "base/times.h"
 #include "core/market/check.h"
-#include "core/market/times.h"
 #include "tests/support/suite.h"
 #include "tests/support/trading.h"
 

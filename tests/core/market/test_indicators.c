@@ -1,7 +1,7 @@
+#include "base/times.h"
 #include "core/market/bar_file.h"
 #include "core/market/indicators.h"
 #include "core/market/state.h"
-#include "core/market/times.h"
 #include "tests/support/suite.h"
 #include "tests/support/trading.h"
 

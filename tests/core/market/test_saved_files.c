@@ -1,10 +1,10 @@
 /* Real vendors' files against answers worked out elsewhere, as they came and saved again. */
 #include <ctype.h>
 
+#include "base/times.h"
 #include "core/market/bar_file.h"
 #include "core/market/file/decode.h"
 #include "core/market/file/layout.h"
-#include "core/market/times.h"
 #include "tests/support/suite.h"
 
 typedef struct {

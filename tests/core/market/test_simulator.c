@@ -1,5 +1,5 @@
+#include "base/times.h"
 #include "core/market/simulator.h"
-#include "core/market/times.h"
 #include "tests/support/suite.h"
 
 #define BAR(hour, open, close, spread)                                                             \

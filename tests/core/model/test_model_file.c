@@ -1,7 +1,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "core/base/random.h"
+#include "base/random.h"
 #include "core/model/model.h"
 #include "tests/support/suite.h"
 

@@ -1,7 +1,7 @@
 /* Next-token training, through the command. */
 #include <math.h>
 
-#include "core/base/random.h"
+#include "base/random.h"
 #include "core/model/model.h"
 #include "tests/support/suite.h"
 

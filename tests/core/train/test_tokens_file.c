@@ -1,5 +1,5 @@
-#include "core/base/file.h"
-#include "core/base/random.h"
+#include "base/file.h"
+#include "base/random.h"
 #include "core/train/tokens_split.h"
 #include "tests/support/suite.h"
 

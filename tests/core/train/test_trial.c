@@ -1,5 +1,5 @@
 /* What a trial is given to learn from: its inputs, its batches and its start. */
-#include "core/base/random.h"
+#include "base/random.h"
 #include "core/market/state.h"
 #include "core/market/synthetic.h"
 #include "core/train/trading.h"
@@ -174,7 +174,7 @@ START_TEST(curiosity_fades_before_any_checkpoint) {
     ck_assert_float_eq_tol(total_bonus(0), preset.batch * 0.1 * data.history.typical_return_bp,
                            0.1);
     ck_assert_float_eq_tol(total_bonus(15), total_bonus(0) / 2, 0.1);
-    ck_assert_float_eq(total_bonus(trial->descent.first_kept - 15), 0);
+    ck_assert_float_eq(total_bonus(trial->loop.first_kept - 15), 0);
 }
 
 /* The losses are the inverse model's, the forward model's and the quantiles'. */
@@ -183,7 +183,7 @@ static void take_steps(const char *backend, uint32_t steps, double first[3], dou
     pt_test_ok(own.device = pt_device_open(&(pt_device_options){.backend = backend}, &err), &err);
     pt_sampler *sampler =
         pt_sampler_new(&trial->objective, &data.history, &preset, (pt_teaching){0}, 1, &err);
-    pt_learner *learner = pt_descent_learner(&own, &trial->descent, trial->params, &err);
+    pt_learner *learner = pt_loop_learner(&own, &trial->loop, trial->params, &err);
     pt_test_ok(sampler && learner, &err);
     pt_step step = {.loss_scale = 1.0f / preset.batch,
                     .rate = 0.002f,

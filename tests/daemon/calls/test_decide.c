@@ -1,8 +1,8 @@
 #include <math.h>
 
+#include "base/times.h"
+#include "core/forecast/policy.h"
 #include "core/market/bar_file.h"
-#include "core/market/policy.h"
-#include "core/market/times.h"
 #include "tests/daemon/fixture.h"
 
 static double next_number(char **line) { return strtod(strsep(line, ","), NULL); }

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "core/base/random.h"
+#include "base/random.h"
 #include "core/model/model.h"
 #include "kernels/net.h"
 #include "tests/daemon/fixture.h"

@@ -1,4 +1,4 @@
-#include "core/base/random.h"
+#include "base/random.h"
 #include "daemon/calls/window.h"
 #include "tests/daemon/fixture.h"
 

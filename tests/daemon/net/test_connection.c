@@ -1,7 +1,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
-#include "core/base/random.h"
+#include "base/random.h"
 #include "tests/daemon/fixture.h"
 
 static void expect_service(const pt_test_daemon *daemon) {

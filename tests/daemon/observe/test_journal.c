@@ -2,9 +2,9 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "core/market/policy.h"
+#include "base/times.h"
+#include "core/forecast/policy.h"
 #include "core/market/state.h"
-#include "core/market/times.h"
 #include "tests/daemon/fixture.h"
 
 static pt_test_daemon start_journal(const char *settings) {

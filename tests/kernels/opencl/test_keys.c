@@ -1,7 +1,7 @@
 /* The selection of keys, and rows too long for a work-item to remember. */
 #include <math.h>
 
-#include "core/base/random.h"
+#include "base/random.h"
 #include "kernels/opencl/stage.h"
 #include "tests/kernels/opencl/opencl.h"
 

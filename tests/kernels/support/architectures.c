@@ -1,6 +1,6 @@
 #include "tests/kernels/support/architectures.h"
 
-#include "core/base/random.h"
+#include "base/random.h"
 #include "tests/support/suite.h"
 
 typedef struct {

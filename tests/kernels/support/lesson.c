@@ -1,6 +1,6 @@
 #include "tests/kernels/support/lesson.h"
 
-#include "core/base/random.h"
+#include "base/random.h"
 
 static float uniform(pt_specimen *t) { return (float)pt_random_uniform(&t->random); }
 

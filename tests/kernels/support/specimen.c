@@ -1,6 +1,6 @@
 #include "tests/kernels/support/specimen.h"
 
-#include "core/base/random.h"
+#include "base/random.h"
 
 void pt_draw_normal(pt_specimen *t, const pt_op *input, float *row, size_t count) {
     (void)input;

@@ -1,0 +1,11 @@
+/* base/clock.h: elapsed time. Bar times never pass through it. */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+static inline uint64_t pt_clock_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}

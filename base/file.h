@@ -1,0 +1,16 @@
+/* base/file.h: whole files in and out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* Returns the bytes of a file or pipe plus a NUL, which the caller frees, or NULL with err set.
+ * More than limit bytes is PT_ERR_TOO_LARGE. */
+char *pt_file_read(const char *path, size_t limit, size_t *size, pt_error *err);
+/* Replaces path durably and atomically: after any failure or crash it is the old file or the new
+ * one, whole. A path that is a device or a pipe is simply written to. */
+pt_code pt_file_write(const char *path, const void *bytes, size_t size, pt_error *err);
+/* Whether two paths, either of which may be NULL, name one file. */
+bool pt_file_same(const char *a, const char *b);

@@ -1,0 +1,26 @@
+/* core/forecast/forecast.h: where the price may go within some bars. It is about the market alone:
+ * no account and no cost bears on it. */
+#pragma once
+
+#include "core/market/market.h"
+
+enum { PT_FORECAST_LEVELS = 11, PT_FORECAST_MEDIAN = PT_FORECAST_LEVELS / 2 };
+
+/* The last bar's close, and the lowest low and the highest high on the way. */
+typedef enum { PT_PRICE_CLOSE, PT_PRICE_LOW, PT_PRICE_HIGH, PT_PRICES } pt_price;
+
+/* In basis points of the close at which it was made: 1e4 * (price / close - 1). */
+typedef struct {
+    uint32_t horizon; /* In bars. */
+    float expected;   /* The mean of the close. */
+    /* Never falling with the level, and low <= close <= high at each. */
+    float quantiles[PT_PRICES][PT_FORECAST_LEVELS];
+} pt_forecast;
+
+/* .01 .025 .05 .1 .25 .5 .75 .9 .95 .975 .99 */
+extern const float pt_forecast_levels[PT_FORECAST_LEVELS];
+/* close, low, high. */
+extern const char *const pt_price_names[PT_PRICES];
+
+/* The prices that settle a forecast made at the close of `bar`, which `horizon` more follow. */
+void pt_forecast_outcome(double prices[PT_PRICES], const pt_bar *bar, uint32_t horizon);

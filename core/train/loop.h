@@ -1,0 +1,43 @@
+/* core/train/loop.h: the loop of steps, with its schedule, checks and early stopping. */
+#pragma once
+
+#include "core/train/run.h"
+#include "kernels/learner.h"
+
+/* How one parameter is trained. */
+typedef enum __attribute__((packed)) {
+    PT_ROLE_FROZEN,
+    PT_ROLE_PLAIN,
+    PT_ROLE_DECAYED,
+    PT_ROLE_SLOW,
+    PT_ROLE_GATE, /* Fast, and under the L1 penalty. */
+} pt_role;
+
+typedef struct {
+    const char *label;   /* Beside the progress bar. */
+    uint32_t later_runs; /* Of the same length, for the time left. */
+    const pt_program *program;
+    const pt_role *roles; /* One for each of the program's parameters. */
+    uint32_t first_kept;  /* No checkpoint from before this step is kept. */
+    void *context;
+    /* Lends the batch of a step, counted from 0, of at most preset->batch rows. Returns the factor
+     * on its summed loss. */
+    float (*next_batch)(void *context, uint32_t step, pt_batch *batch);
+    /* Scores parameters on held-out data; lower is better. NULL keeps the last checkpoint. */
+    pt_code (*check)(void *context, const float *params, double *loss, pt_error *err);
+} pt_loop;
+
+typedef struct {
+    uint32_t steps, kept_step;
+    double loss; /* The kept checkpoint's; NAN without a check. */
+} pt_loop_result;
+
+/* Writes the usual roles of a model's parameters: matrices decay, and statistics are frozen. */
+void pt_loop_roles(pt_role *roles, const pt_model *model);
+/* Returns a learner for the program, as pt_loop_run makes it, or NULL with err set. */
+pt_learner *pt_loop_learner(const pt_run *run, const pt_loop *loop, const float *params,
+                            pt_error *err);
+/* Trains the program's parameters as the preset says, and leaves the best checkpoint of their
+ * running average in params. An interruption ends it early with PT_OK; divergence is an error. */
+pt_code pt_loop_run(const pt_run *run, const pt_loop *loop, float *params, pt_loop_result *result,
+                    pt_error *err);

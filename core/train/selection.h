@@ -1,0 +1,12 @@
+/* core/train/selection.h: which of the bars' values tell where the price goes next.
+ *
+ * Returns are mostly noise, and a network that sees hundreds of inputs learns that noise before it
+ * learns a faint rule. Tables of one input, or of two, are quick to test for significance. */
+#pragma once
+
+#include "core/train/history.h"
+
+/* Sets chosen[i], for the inputs i of a state row that bear on the direction of the return, by the
+ * training part alone; it clears none. If two inputs matter together, *noise_bp gets an array that
+ * the caller frees: for each bar, the part of its return that the tables do not explain. */
+pt_code pt_screen_inputs(const pt_history *history, bool *chosen, float **noise_bp, pt_error *err);

@@ -1,0 +1,77 @@
+#include <math.h>
+
+#include "core/forecast/policy.h"
+#include "tests/support/suite.h"
+
+static const struct {
+    double long_lots, short_lots, free_margin; /* An order is 0.1 lots, and three are allowed. */
+    bool out_of_range;
+    float expected[PT_ACTIONS]; /* min_edge is 1. */
+    pt_action action;
+    const char *allowed;
+} cases[] = {
+    {0, 0, 1, false, {3, 2, 9, 0}, PT_BUY, "bs-h"},
+    {0, 0, 1, false, {1, 1, 0, 0}, PT_HOLD, "bs-h"},
+    {0, 0, 1, false, {2, 2, 0, 0}, PT_SELL, "bs-h"},
+    {0, 0, 0, false, {9, 9, 0, 0}, PT_HOLD, "---h"},
+    {0, 0, 1, true, {9, 9, 0, 0}, PT_HOLD, "---h"},
+    {0.1, 0, 1, true, {9, 9, 0.5f, 0}, PT_CLOSE, "--ch"},
+    {0.1, 0, 1, false, {2, 9, 1, 0}, PT_CLOSE, "b-ch"},
+    {0.1, 0, 1, false, {0, 0, 1, 1}, PT_HOLD, "b-ch"},
+    {0.20000001, 0, 1, false, {9, 0, 0, 0}, PT_BUY, "b-ch"},
+    {0.21, 0, 1, false, {9, 0, 0, 0}, PT_HOLD, "--ch"},
+    {0, 0.2, 1, false, {9, 5, 0, 0}, PT_SELL, "-sch"},
+    {0, 0.3, 1, false, {9, 5, 0, 0}, PT_HOLD, "--ch"},
+    {0.1, 0.1, 1, false, {9, 9, 0, -1}, PT_CLOSE, "--ch"},
+};
+
+START_TEST(chooses_the_best_allowed_action) {
+    const pt_market market = {.max_orders = 3, .min_edge_bp = 1};
+    const pt_account account = {.free_margin = cases[_i].free_margin,
+                                .order_lots = 0.1,
+                                .long_lots = cases[_i].long_lots,
+                                .short_lots = cases[_i].short_lots};
+    pt_choice choice =
+        pt_policy_choose(&market, &account, cases[_i].out_of_range, cases[_i].expected);
+    ck_assert_int_eq(choice.action, cases[_i].action);
+    for (int i = 0; i < PT_ACTIONS; i++)
+        ck_assert_int_eq(choice.allowed[i], cases[_i].allowed[i] != '-');
+}
+
+START_TEST(out_of_range_is_more_than_a_tenth_of_the_bars_values) {
+    enum { HISTORY = 5, BARS = HISTORY * PT_BAR_FEATURES, SIZE = BARS + PT_ACCOUNT_FEATURES };
+    float mean[SIZE], variance[SIZE], row[SIZE];
+    for (size_t i = 0; i < SIZE; i++) {
+        mean[i] = 1;
+        variance[i] = 4;
+        row[i] = i < BARS / 10 ? -19.5f : i < BARS ? 20.5f : 1e9f;
+    }
+    const pt_policy policy = {.market.history = HISTORY, .mean = mean, .variance = variance};
+    ck_assert(!pt_policy_out_of_range(&policy, row));
+    row[BARS - 1] = INFINITY;
+    ck_assert(pt_policy_out_of_range(&policy, row));
+    variance[0] = 0;
+    ck_assert(!pt_policy_out_of_range(&policy, row));
+}
+
+START_TEST(any_output_that_is_not_finite_is_an_error) {
+    const pt_policy policy = {.market.max_orders = 1, .quantiles = 2};
+    const pt_account account = {1, 1, 1, 1, 0, 0, 0, 0};
+    float output[PT_ACTIONS * 5] = {3e38f, 1};
+    pt_choice choice;
+    pt_error err;
+    ck_assert_int_eq(pt_policy_decide(&policy, &account, NULL, output, &choice, &err), PT_OK);
+    ck_assert_int_eq(choice.action, PT_BUY);
+    for (size_t i = 0; i < sizeof output / sizeof *output; i++) {
+        output[i] = i % 2 ? NAN : -INFINITY;
+        ck_assert_int_eq(pt_policy_decide(&policy, &account, NULL, output, &choice, &err),
+                         PT_ERR_DEVICE);
+        output[i] = 0;
+    }
+}
+
+void pt_test_add(TCase *tests) {
+    tcase_add_loop_test(tests, chooses_the_best_allowed_action, 0, sizeof cases / sizeof *cases);
+    tcase_add_test(tests, out_of_range_is_more_than_a_tenth_of_the_bars_values);
+    tcase_add_test(tests, any_output_that_is_not_finite_is_an_error);
+}
