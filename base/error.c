@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 pt_code pt_fail(pt_error *err, pt_code code, const char *format, ...) {
     va_list args;
@@ -20,6 +21,15 @@ pt_code pt_error_prefix(pt_error *err, const char *format, ...) {
     vsnprintf(context, sizeof context, format, args);
     va_end(args);
     return pt_fail(err, cause.code, "%s: %s", context, cause.message);
+}
+
+pt_code pt_error_append(pt_error *err, const char *format, ...) {
+    const size_t used = strlen(err->message);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(err->message + used, sizeof err->message - used, format, args);
+    va_end(args);
+    return err->code;
 }
 
 pt_code pt_fail_memory(pt_error *err) { return pt_fail(err, PT_ERR_MEMORY, "out of memory"); }

@@ -23,6 +23,9 @@ pt_code pt_fail(pt_error *err, pt_code code, const char *format, ...)
 /* Puts "CONTEXT: " before err's message and returns its code. */
 pt_code pt_error_prefix(pt_error *err, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* Adds to the end of err's message and returns its code. */
+pt_code pt_error_append(pt_error *err, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 /* Fills err for a failed allocation and returns PT_ERR_MEMORY. */
 pt_code pt_fail_memory(pt_error *err);
 

@@ -17,8 +17,7 @@ static pt_code check_given(const char *text, pt_error *err) {
     return *text ? PT_OK : pt_fail(err, PT_ERR_INVALID, "must not be empty");
 }
 
-#define KEY(key, type, field)                                                                      \
-    .name = (key), .kind = PT_SETTING_##type, .offset = offsetof(pt_config, field)
+#define KEY(key, type, member) PT_SETTING(key, type, pt_config, member)
 
 // clang-format off
 const pt_setting pt_config_table[] = {
@@ -29,7 +28,7 @@ const pt_setting pt_config_table[] = {
      .help = "Silence before TCP probes a client. A dead one is dropped after twice this."},
     {KEY("server.drain_ms", UINT, drain_ms), .default_text = "5000", .max = 3600000,
      .reloadable = true, .help = "Time after SIGTERM to finish what has arrived."},
-    {KEY("server.busy_poll", BOOL, busy_poll), .default_text = "false", .reloadable = true,
+    {KEY("server.busy_poll", FLAG, busy_poll), .default_text = "false", .reloadable = true,
      .help = "Spend a whole core on watching the sockets, to save the time of waking up."},
 
     {KEY("models.folder", TEXT, models), .default_text = "/var/lib/pareto/models",
@@ -39,7 +38,7 @@ const pt_setting pt_config_table[] = {
     {KEY("models.state_folder", TEXT, state_folder),
      .help = "Keeps the last good version of each model. Empty: systemd's state folder, if any."},
 
-    {KEY("engine.backend", TEXT, backend), .default_text = "auto", .choices = "auto, cpu, opencl",
+    {KEY("engine.backend", TEXT, backend), .default_text = "auto", PT_CHOICES("auto", "cpu", "opencl"),
      .help = "Where models run. auto is a GPU if there is one, else or after a fault the CPU."},
     {KEY("engine.workers", UINT, workers), .default_text = "0", .max = 256,
      .help = "Threads that compute. 0: one a core, up to 4. Long requests leave one core free."},
@@ -66,14 +65,14 @@ const pt_setting pt_config_table[] = {
      .max = 0x1p34, .help = "Decisions waiting to be written. Past it they are counted as lost."},
 
     {KEY("log.level", TEXT, log_level), .default_text = "info",
-     .choices = "error, warning, info, debug", .reloadable = true,
+     PT_CHOICES("error", "warning", "info", "debug"), .reloadable = true,
      .help = "The least that is logged. debug adds refused connections."},
 
     {KEY("limits.frame", BYTES, limits.frame), .default_text = "16 MiB", .min = 0x1p10,
      .max = 0x1p30, .reloadable = true, .help = "One request, and the outputs of one Infer."},
     {KEY("limits.unpacked", BYTES, limits.unpacked), .default_text = "64 MiB", .min = 0x1p10,
      .max = 0x1p34, .reloadable = true, .help = "One request once it is unpacked."},
-    {KEY("limits.work", REAL, limits.work), .default_text = "2e11", .min = 1, .max = 1e15,
+    {KEY("limits.work", NUMBER, limits.work), .default_text = "2e11", .min = 1, .max = 1e15,
      .reloadable = true, .help = "Multiply-adds for one Infer."},
     {KEY("limits.connections", UINT, limits.connections), .default_text = "4096", .min = 1,
      .max = 1000000, .reloadable = true, .help = "Connections served at once."},

@@ -13,7 +13,7 @@ typedef struct {
     bool busy_poll, check;
 } arguments;
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION("config", "FILE", TEXT, arguments, config),
      .help = "YAML settings, which the other options override."},
     {PT_OPTION("models", "DIR", TEXT, arguments, models),

@@ -96,19 +96,20 @@ static const page_style plain = {plain_heading, plain_prose, plain_entry, plain_
 static const page_style manual = {roff_heading, roff_prose, roff_entry, roff_verbatim};
 
 /* Writes "--NAME VALUE", or as much of it as the option has. */
-static void spell(const pt_option *option, char *term) {
-    const char *value = option->type == PT_OPTION_FLAG ? "" : option->value;
+static void spell(const pt_setting *option, char *term) {
+    const char *value = option->kind == PT_SETTING_FLAG ? "" : option->value;
     if (option->name)
         snprintf(term, TEXT_BYTES, "--%s%s%s", option->name, *value ? " " : "", value);
     else
         snprintf(term, TEXT_BYTES, "%s", value);
 }
 
-static void explain(const pt_option *option, const void *field, char *text) {
+static void explain(const pt_setting *option, const void *field, char *text) {
     double number = 0;
-    if (option->type == PT_OPTION_WHOLE) number = (double)*(const int64_t *)field;
-    if (option->type == PT_OPTION_NUMBER) number = *(const double *)field;
-    if (option->type == PT_OPTION_TEXT && *(const char *const *)field)
+    if (option->kind == PT_SETTING_WHOLE) number = (double)*(const int64_t *)field;
+    if (option->kind == PT_SETTING_UINT) number = *(const uint32_t *)field;
+    if (option->kind == PT_SETTING_NUMBER) number = *(const double *)field;
+    if (option->kind == PT_SETTING_TEXT && *(const char *const *)field)
         snprintf(text, TEXT_BYTES, "%s Default: %s.", option->help, *(const char *const *)field);
     else if (number != 0 && number >= option->min && number <= option->max)
         snprintf(text, TEXT_BYTES, "%s Default: %.15g.", option->help, number);
@@ -123,7 +124,7 @@ static void print_usage(const page_style *style, const pt_command *parent,
     if (!out) return;
     if (parent) fprintf(out, "%s ", parent->name);
     fprintf(out, "%s%s", command->name, subcommands ? " COMMAND" : "");
-    for (const pt_option *row = list->rows; row < list->rows + list->count; row++) {
+    for (const pt_setting *row = list->rows; row < list->rows + list->count; row++) {
         spell(row, term);
         if (row->required || !row->name) fprintf(out, row->required ? " %s" : " [%s]", term);
     }
@@ -144,7 +145,7 @@ static pt_code print_page(const page_style *style, const pt_command *parent,
     if (command->description) style->prose(command->description);
     if (count) style->heading("Commands");
     for (size_t i = 0; i < count; i++) style->entry(subcommands[i]->name, subcommands[i]->summary);
-    for (const pt_option *row = list.rows; row < list.rows + list.count; row++) {
+    for (const pt_setting *row = list.rows; row < list.rows + list.count; row++) {
         char term[TEXT_BYTES], text[TEXT_BYTES];
         if (row == list.rows || row->group != row[-1].group)
             style->heading(row->group ? row->group->title : "Options");

@@ -1,14 +1,10 @@
 #include "base/command/options.h"
 
 #include <assert.h>
-#include <errno.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/times.h"
-
-static void append(pt_option_list *list, pt_option option, const pt_option *parent) {
+static void append(pt_option_list *list, pt_setting option, const pt_setting *parent) {
     assert(list->count < PT_MAX_OPTIONS);
     if (parent) {
         option.offset += parent->offset;
@@ -18,7 +14,7 @@ static void append(pt_option_list *list, pt_option option, const pt_option *pare
 }
 
 void pt_options_list(const pt_command *command, pt_option_list *list) {
-    const pt_option *rows = command->options;
+    const pt_setting *rows = command->options;
     list->count = 0;
     for (size_t i = 0; i < command->option_count; i++)
         if (!rows[i].group) append(list, rows[i], NULL);
@@ -35,49 +31,24 @@ void *pt_options_defaults(const pt_command *command, pt_error *err) {
     }
     if (command->defaults) memcpy(arguments, command->defaults, command->arguments_size);
     for (size_t i = 0; i < command->option_count; i++) {
-        const pt_option *row = &command->options[i];
+        const pt_setting *row = &command->options[i];
         if (row->group && row->group->defaults)
             memcpy(arguments + row->offset, row->group->defaults, row->group->size);
     }
     return arguments;
 }
 
-static pt_code store_number(const pt_option *option, const char *text, void *field, pt_error *err) {
-    const bool whole = option->type == PT_OPTION_WHOLE;
-    char *end;
-    errno = 0;
-    const int64_t integer = whole ? strtoll(text, &end, 10) : 0;
-    const double number = whole ? (double)integer : strtod(text, &end);
-    if (end == text || *end || errno || !(number >= option->min && number <= option->max))
-        return pt_fail(err, PT_ERR_USAGE, "\"%s\" is not a %s from %.15g to %.15g", text,
-                       whole ? "whole number" : "number", option->min, option->max);
-    if (whole)
-        *(int64_t *)field = integer;
-    else
-        *(double *)field = number;
-    return PT_OK;
-}
-
-static pt_code store(const pt_option *option, const char *text, void *field, pt_error *err) {
-    if (option->type == PT_OPTION_FLAG) {
-        *(bool *)field = true;
-        return text ? pt_fail(err, PT_ERR_USAGE, "takes no value") : PT_OK;
-    }
-    if (!text) return pt_fail(err, PT_ERR_USAGE, "needs a value (%s)", option->value);
-    if (option->type == PT_OPTION_TEXT) {
-        *(const char **)field = text;
-        return PT_OK;
-    }
-    if (option->type != PT_OPTION_TIME) return store_number(option, text, field, err);
-    if (pt_time_parse(text, field)) return PT_OK;
-    return pt_fail(err, PT_ERR_USAGE, "\"%s\" is not a date like 2023-03-01 or 2023-03-01T12:00",
-                   text);
+static pt_code store(const pt_setting *option, const char *text, void *arguments, pt_error *err) {
+    const bool flag = option->kind == PT_SETTING_FLAG;
+    if (flag && text) return pt_fail(err, PT_ERR_USAGE, "takes no value");
+    if (!flag && !text) return pt_fail(err, PT_ERR_USAGE, "needs a value (%s)", option->value);
+    return pt_setting_parse(option, arguments, flag ? "true" : text, err);
 }
 
 /* Finds the option for "--NAME" or "--NAME=VALUE", or the positional one for NULL. */
-static const pt_option *find(const pt_option_list *list, const char *word) {
+static const pt_setting *find(const pt_option_list *list, const char *word) {
     const size_t length = word ? strcspn(word, "=") : 0;
-    for (const pt_option *row = list->rows; row < list->rows + list->count; row++) {
+    for (const pt_setting *row = list->rows; row < list->rows + list->count; row++) {
         if (!word && !row->name) return row;
         if (word && row->name && length == strlen(row->name) + 2 && word[1] == '-' &&
             memcmp(word + 2, row->name, length - 2) == 0)
@@ -86,7 +57,7 @@ static const pt_option *find(const pt_option_list *list, const char *word) {
     return NULL;
 }
 
-static pt_code blame(const pt_option *option, pt_error *err) {
+static pt_code blame(const pt_setting *option, pt_error *err) {
     err->code = PT_ERR_USAGE;
     return option->name ? pt_error_prefix(err, "--%s", option->name)
                         : pt_error_prefix(err, "%s", option->value);
@@ -94,7 +65,7 @@ static pt_code blame(const pt_option *option, pt_error *err) {
 
 static pt_code check_required(const pt_option_list *list, const bool *given, pt_error *err) {
     for (size_t i = 0; i < list->count; i++) {
-        const pt_option *row = &list->rows[i];
+        const pt_setting *row = &list->rows[i];
         if (!row->required || given[i]) continue;
         return row->name ? pt_fail(err, PT_ERR_USAGE, "--%s %s is required", row->name, row->value)
                          : pt_fail(err, PT_ERR_USAGE, "%s is required", row->value);
@@ -103,12 +74,12 @@ static pt_code check_required(const pt_option_list *list, const bool *given, pt_
 }
 
 /* The value of the option at words[*at]; it moves past a value that is a word of its own. */
-static const char *take_value(const pt_option *option, char *const *words, size_t count,
+static const char *take_value(const pt_setting *option, char *const *words, size_t count,
                               size_t *at) {
     if (!option->name) return words[*at];
     const char *equals = strchr(words[*at], '=');
     if (equals) return equals + 1;
-    if (option->type == PT_OPTION_FLAG || *at + 1 == count) return NULL;
+    if (option->kind == PT_SETTING_FLAG || *at + 1 == count) return NULL;
     /* "--out --json" is a forgotten value, not a file's name. */
     return strncmp(words[*at + 1], "--", 2) == 0 ? NULL : words[++*at];
 }
@@ -125,7 +96,7 @@ pt_code pt_options_parse(const pt_command *command, char *const *words, size_t c
             continue;
         }
         const bool named = !options_ended && word[0] == '-' && word[1];
-        const pt_option *option = find(&list, named ? word : NULL);
+        const pt_setting *option = find(&list, named ? word : NULL);
         if (!option || given[option - list.rows]) {
             const char *fault = option ? "repeated option" : "unknown option";
             const int shown = (int)strcspn(word, named ? "=" : ""); /* A value may be a secret. */
@@ -134,8 +105,7 @@ pt_code pt_options_parse(const pt_command *command, char *const *words, size_t c
         }
         given[option - list.rows] = true;
         const char *value = take_value(option, words, count, &at);
-        if (store(option, value, (char *)arguments + option->offset, err) != PT_OK)
-            return blame(option, err);
+        if (store(option, value, arguments, err) != PT_OK) return blame(option, err);
     }
     return check_required(&list, given, err);
 }

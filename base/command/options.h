@@ -15,7 +15,7 @@ enum { PT_MAX_OPTIONS = 64 };
 /* A command's options, then those of each of its groups, with offsets into the arguments. Here
  * `group` is the group that an option came from. */
 typedef struct {
-    pt_option rows[PT_MAX_OPTIONS];
+    pt_setting rows[PT_MAX_OPTIONS];
     size_t count;
 } pt_option_list;
 

@@ -69,7 +69,7 @@ static pt_code run(const void *parsed, pt_error *err) {
     return rc;
 }
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION("model", "FILE", TEXT, arguments, model), .required = true,
      .help = "A trading model."},
     {PT_OPTION("bars", "FILE", TEXT, arguments, bars), .required = true,
@@ -85,11 +85,11 @@ static const pt_option options[] = {
     {PT_OPTION("decisions", "FILE", TEXT, arguments, decisions),
      .help = "Write each bar's decision as CSV."},
     {PT_OPTION("backend", "B", TEXT, arguments, study.backend),
-     .help = "auto, cpu or opencl. The daemon's own gives the daemon's very bits."},
-    {.type = PT_OPTION_GROUP,
+     .help = "auto, cpu or opencl. Use the daemon's to get exactly its decisions."},
+    {.kind = PT_SETTING_NESTED,
      .offset = offsetof(arguments, study.costs),
      .group = &pt_cost_option_group},
-    {.type = PT_OPTION_GROUP,
+    {.kind = PT_SETTING_NESTED,
      .offset = offsetof(arguments, reading),
      .group = &pt_bar_option_group},
 };

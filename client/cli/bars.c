@@ -16,12 +16,12 @@ static pt_code run(const void *parsed, pt_error *err) {
     return rc;
 }
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION(NULL, "FILE", TEXT, arguments, path), .required = true,
      .help = "Price bars, as a terminal, a vendor or a spreadsheet saved them."},
     {PT_OPTION("features", NULL, FLAG, arguments, features),
      .help = "Add the 12 values that a model sees of each bar."},
-    {.type = PT_OPTION_GROUP,
+    {.kind = PT_SETTING_NESTED,
      .offset = offsetof(arguments, reading),
      .group = &pt_bar_option_group},
 };

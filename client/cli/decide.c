@@ -135,7 +135,7 @@ static pt_code run(const void *parsed, pt_error *err) {
     PT_OPTION(flag, "MONEY", NUMBER, pareto_account, member), .min = -1e15, .max = 1e15
 #define LOTS(flag, member) PT_OPTION(flag, "LOTS", NUMBER, pareto_account, member), .max = 1e15
 
-static const pt_option account_options[] = {
+static const pt_setting account_options[] = {
     {MONEY("balance", balance), .help = "The account's balance."},
     {MONEY("equity", equity), .help = "Default: the balance plus both profits."},
     {MONEY("free-margin", free_margin), .help = "Default: the equity."},
@@ -152,7 +152,7 @@ static const pt_option_group account_group = {
     .option_count = sizeof account_options / sizeof *account_options,
 };
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION("model", "NAME", TEXT, arguments, model), .required = true,
      .help = "A model that the daemon serves."},
     {PT_OPTION("bars", "FILE", TEXT, arguments, bars), .required = true,
@@ -164,11 +164,11 @@ static const pt_option options[] = {
      .help = "Decide on each of the last N bars, with the same account."},
     {PT_OPTION("json", NULL, FLAG, arguments, json),
      .help = "Print a line of JSON for each decision, with the protocol's field names."},
-    {.type = PT_OPTION_GROUP, .offset = offsetof(arguments, account), .group = &account_group},
-    {.type = PT_OPTION_GROUP,
+    {.kind = PT_SETTING_NESTED, .offset = offsetof(arguments, account), .group = &account_group},
+    {.kind = PT_SETTING_NESTED,
      .offset = offsetof(arguments, reading),
      .group = &pt_bar_option_group},
-    {.type = PT_OPTION_GROUP, .offset = offsetof(arguments, server), .group = &pt_server_group},
+    {.kind = PT_SETTING_NESTED, .offset = offsetof(arguments, server), .group = &pt_server_group},
 };
 
 static const arguments defaults = {

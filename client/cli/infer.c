@@ -184,7 +184,7 @@ static pt_code run(const void *parsed, pt_error *err) {
     return rc;
 }
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION("model", "NAME", TEXT, arguments, model), .required = true,
      .help = "A model that the daemon serves."},
     {PT_OPTION(NULL, "FILE", TEXT, arguments, file),
@@ -195,7 +195,7 @@ static const pt_option options[] = {
      .help = "Show the N likeliest next tokens instead of the outputs."},
     {PT_OPTION("json", NULL, FLAG, arguments, json),
      .help = "Print a line of JSON for each input."},
-    {.type = PT_OPTION_GROUP, .offset = offsetof(arguments, server), .group = &pt_server_group},
+    {.kind = PT_SETTING_NESTED, .offset = offsetof(arguments, server), .group = &pt_server_group},
 };
 
 PT_COMMAND(infer) = {

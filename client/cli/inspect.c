@@ -141,7 +141,7 @@ static pt_code run(const void *given, pt_error *err) {
     return rc;
 }
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION(NULL, "MODEL_FILE", TEXT, arguments, path), .required = true,
      .help = "The model file."},
     {PT_OPTION("json", NULL, FLAG, arguments, json), .help = "Print one JSON object."},

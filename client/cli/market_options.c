@@ -1,6 +1,6 @@
 #include "client/cli/market_options.h"
 
-static const pt_option bar_options[] = {
+static const pt_setting bar_options[] = {
     {PT_OPTION("shift-hours", "H", NUMBER, pt_bar_options, shift_hours), .min = -48, .max = 48,
      .help = "Add this to the file's times, to put them on the broker's clock."},
     {PT_OPTION("utc", NULL, FLAG, pt_bar_options, utc),
@@ -25,7 +25,7 @@ const pt_option_group pt_bar_option_group = {
     .size = sizeof(pt_bar_options),
 };
 
-static const pt_option cost_options[] = {
+static const pt_setting cost_options[] = {
     {PT_OPTION("spread", "POINTS", NUMBER, pt_costs, spread), .max = 1e12,
      .help = "The spread that each order pays, instead of the file's."},
     {PT_OPTION("commission", "POINTS", NUMBER, pt_costs, commission), .max = 1e12,

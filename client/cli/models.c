@@ -82,10 +82,10 @@ static pt_code run(const void *parsed, pt_error *err) {
     return rc;
 }
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION("json", NULL, FLAG, arguments, json),
      .help = "Print JSON, with the protocol's field names."},
-    {.type = PT_OPTION_GROUP, .offset = offsetof(arguments, server), .group = &pt_server_group},
+    {.kind = PT_SETTING_NESTED, .offset = offsetof(arguments, server), .group = &pt_server_group},
 };
 
 PT_COMMAND(models) = {

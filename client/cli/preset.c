@@ -16,7 +16,7 @@ static pt_code print_preset(const void *context, pt_error *err) {
     return PT_OK;
 }
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION(NULL, "NAME", TEXT, arguments, name), .required = true,
      .help = "One of default, article, long and transformer."},
 };

@@ -7,7 +7,7 @@
 #include "proto/address.h"
 #include "proto/token.h"
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION("server", "HOST:PORT", TEXT, pt_server_options, options.server),
      .help = "Where paretod listens. Any address beyond loopback gets TLS."},
     {PT_OPTION("timeout", "SECONDS", NUMBER, pt_server_options, timeout_s), .min = 0.001,

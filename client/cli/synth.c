@@ -43,18 +43,18 @@ static pt_code run(const void *parsed, pt_error *err) {
     return rc;
 }
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION("edge", "RULE", TEXT, arguments, edge),
      .help = "lag: the next bar drifts as an earlier one moved. session: it follows the last two "
              "bars from 08:00 to 16:00 and opposes them otherwise. none: pure noise."},
     {PT_OPTION("lag", "BARS", WHOLE, arguments, lag), .max = 100000,
-     .help = "How far before the newest bar that one lies."},
+     .help = "With --edge lag: how many bars before the newest one the earlier bar is."},
     {PT_OPTION("count", "N", WHOLE, arguments, count), .min = 3, .max = 1100000,
      .help = "Hourly bars to write."},
     {PT_OPTION("seed", "N", WHOLE, arguments, seed), .max = UINT32_MAX,
      .help = "The same seed gives the same bars."},
     {PT_OPTION("oracle-from", "DATE", TIME, arguments, oracle_from),
-     .help = "Count what the rule is worth from here on, to compare with a backtest."},
+     .help = "Report the planted rule's profit from this date on, to compare with a backtest."},
 };
 
 PT_COMMAND(synth) = {

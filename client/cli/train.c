@@ -147,7 +147,7 @@ static pt_code train(const void *context, pt_error *err) {
     return rc;
 }
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION("bars", "FILE", TEXT, arguments, bars),
      .help = "The price history to learn trading from."},
     {PT_OPTION("tokens", "FILE", TEXT, arguments, tokens),
@@ -181,8 +181,10 @@ static const pt_option options[] = {
      .help = "For the CPU; one for each core unless given. The result does not depend on it."},
     {PT_OPTION("backend", "B", TEXT, arguments, backend),
      .help = "Where to train: auto, cpu or opencl."},
-    {.type = PT_OPTION_GROUP, .offset = offsetof(arguments, costs), .group = &pt_cost_option_group},
-    {.type = PT_OPTION_GROUP,
+    {.kind = PT_SETTING_NESTED,
+     .offset = offsetof(arguments, costs),
+     .group = &pt_cost_option_group},
+    {.kind = PT_SETTING_NESTED,
      .offset = offsetof(arguments, bar_options),
      .group = &pt_bar_option_group},
 };

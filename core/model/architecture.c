@@ -6,27 +6,28 @@
 
 #include "core/model/limits.h"
 
-static const pt_field top_keys[] = {
-    {.name = "input", .type = PT_FIELD_NESTED, .required = true},
-    {.name = "layers", .type = PT_FIELD_NESTED, .required = true},
-    {.name = "market", .type = PT_FIELD_NESTED},
+static const pt_setting top_keys[] = {
+    {.name = "input", .kind = PT_SETTING_NESTED, .required = true},
+    {.name = "layers", .kind = PT_SETTING_NESTED, .required = true},
+    {.name = "market", .kind = PT_SETTING_NESTED},
     {0},
 };
 
-static const pt_field input_keys[] = {
-    {"size", PT_FIELD_COUNT, false, offsetof(pt_architecture, size), PT_MODEL_MAX_SIZE, NULL},
-    {"tokens", PT_FIELD_COUNT, false, offsetof(pt_architecture, tokens), PT_MODEL_MAX_TOKENS, NULL},
+static const pt_setting input_keys[] = {
+    {PT_SETTING("size", UINT, pt_architecture, size), .min = 1, .max = PT_MODEL_MAX_SIZE},
+    {PT_SETTING("tokens", UINT, pt_architecture, tokens), .min = 1, .max = PT_MODEL_MAX_TOKENS},
     {0},
 };
 
-static const pt_field market_keys[] = {
-    {"history", PT_FIELD_COUNT, true, offsetof(pt_market, history), PT_MODEL_MAX_TOKENS, NULL},
-    {"timeframe", PT_FIELD_COUNT, true, offsetof(pt_market, timeframe_seconds), INT32_MAX, NULL},
-    {"symbol", PT_FIELD_TEXT, false, offsetof(pt_market, symbol), sizeof(pt_market){0}.symbol - 1,
-     NULL},
-    {"max_orders", PT_FIELD_COUNT, false, offsetof(pt_market, max_orders), PT_MODEL_MAX_SIZE, NULL},
-    {"discount", PT_FIELD_NUMBER, false, offsetof(pt_market, discount), 1, NULL},
-    {"min_edge", PT_FIELD_NUMBER, false, offsetof(pt_market, min_edge_bp), 1e38, NULL},
+static const pt_setting market_keys[] = {
+    {PT_SETTING("history", UINT, pt_market, history), .min = 1, .max = PT_MODEL_MAX_TOKENS,
+     .required = true},
+    {PT_SETTING("timeframe", UINT, pt_market, timeframe_seconds), .min = 1, .max = INT32_MAX,
+     .required = true},
+    {PT_SETTING("symbol", CHARS, pt_market, symbol), .max = sizeof(pt_market){0}.symbol - 1},
+    {PT_SETTING("max_orders", UINT, pt_market, max_orders), .min = 1, .max = PT_MODEL_MAX_SIZE},
+    {PT_SETTING("discount", NUMBER, pt_market, discount), .max = 1},
+    {PT_SETTING("min_edge", NUMBER, pt_market, min_edge_bp), .max = 1e38},
     {0},
 };
 

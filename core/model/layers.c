@@ -140,27 +140,30 @@ static pt_value lower_fqf(const pt_layer *l, pt_builder *b, pt_value x) {
 }
 
 /* clang-format off */
-#define TYPE {.name = "type", .type = PT_FIELD_NESTED}
-#define KEY(key, kind) {.name = #key, .type = PT_FIELD_##kind, .offset = offsetof(pt_layer, key)}
-#define CHOICE(key, names) {#key, PT_FIELD_CHOICE, false, offsetof(pt_layer, key), 0, names}
-#define COUNT(name, member, required) \
-    {name, PT_FIELD_COUNT, required, offsetof(pt_layer, member), PT_MODEL_MAX_SIZE, NULL}
+#define TYPE {.name = "type", .kind = PT_SETTING_NESTED}
+#define FLAG(key) {PT_SETTING(#key, FLAG, pt_layer, key)}
+#define RATE(key) {PT_SETTING(#key, NUMBER, pt_layer, key), .max = 1, .below_max = true}
+#define SHARE(key) {PT_SETTING(#key, NUMBER, pt_layer, key), .max = 1, .above_min = true}
+#define CHOICE(key, names) {PT_SETTING(#key, CHOICE, pt_layer, key), .choices = (names)}
+#define COUNT(name, member, needed) \
+    {PT_SETTING(name, UINT, pt_layer, member), .min = 1, .max = PT_MODEL_MAX_SIZE, \
+     .required = (needed)}
 #define SIZE(key) COUNT(#key, key, true)
 
-static const pt_field batch_norm_keys[] = {TYPE, {0}};
-static const pt_field conv_keys[] = {
+static const pt_setting batch_norm_keys[] = {TYPE, {0}};
+static const pt_setting conv_keys[] = {
     TYPE, SIZE(window), SIZE(step), COUNT("filters", size, true), CHOICE(activation, activations),
     {0}};
-static const pt_field dense_keys[] = {
+static const pt_setting dense_keys[] = {
     TYPE, SIZE(size), COUNT("width", width, false), CHOICE(activation, activations), {0}};
-static const pt_field embedding_keys[] = {
-    TYPE, SIZE(vocabulary), SIZE(width), CHOICE(positions, positions), KEY(dropout, RATE), {0}};
-static const pt_field attention_keys[] = {
-    TYPE, SIZE(width), SIZE(heads), SIZE(head_size), SIZE(hidden), KEY(keep, SHARE),
-    CHOICE(scores, scores), KEY(causal, FLAG), CHOICE(pattern, patterns),
+static const pt_setting embedding_keys[] = {
+    TYPE, SIZE(vocabulary), SIZE(width), CHOICE(positions, positions), RATE(dropout), {0}};
+static const pt_setting attention_keys[] = {
+    TYPE, SIZE(width), SIZE(heads), SIZE(head_size), SIZE(hidden), SHARE(keep),
+    CHOICE(scores, scores), FLAG(causal), CHOICE(pattern, patterns),
     COUNT("span", span, false), CHOICE(activation, activations),
-    CHOICE(output_activation, activations), KEY(dropout, RATE), {0}};
-static const pt_field fqf_keys[] = {TYPE, SIZE(actions), SIZE(quantiles), {0}};
+    CHOICE(output_activation, activations), RATE(dropout), {0}};
+static const pt_setting fqf_keys[] = {TYPE, SIZE(actions), SIZE(quantiles), {0}};
 /* clang-format on */
 
 static const pt_layer_kind kinds[] = {

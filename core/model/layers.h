@@ -8,7 +8,7 @@ typedef struct pt_layer pt_layer;
 
 typedef struct {
     const char *name;
-    const pt_field *fields;
+    const pt_setting *fields;
     bool per_token; /* It can run on a sequence of any length. */
     /* Declares the layer's tensors and appends its operations on x. */
     pt_value (*lower)(const pt_layer *layer, pt_builder *b, pt_value x);

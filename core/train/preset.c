@@ -20,8 +20,8 @@ static const struct {
 };
 
 #define KEY(key, type, member, fallback, least, most)                                              \
-    .name = (key), .kind = PT_SETTING_##type, .offset = offsetof(pt_preset, member),               \
-    .default_text = (fallback), .min = (least), .max = (most)
+    PT_SETTING(key, type, pt_preset, member), .default_text = (fallback), .min = (least),          \
+                                              .max = (most)
 
 const pt_setting pt_preset_keys[] = {
     {KEY("layers", JSON, layers, NULL, 0, 0), .help = "The layers, as in a model file."},
@@ -30,59 +30,59 @@ const pt_setting pt_preset_keys[] = {
     {KEY("training.batch", UINT, batch, "256", 1, 65536), .help = "Samples in each step."},
     {KEY("training.checks", UINT, checks, "10", 1, 1e6),
      .help = "Checkpoints scored on held-out data; the best is kept."},
-    {KEY("training.rate", REAL, rate, "0.0015", 1e-12, 1e12),
+    {KEY("training.rate", NUMBER, rate, "0.0015", 1e-12, 1e12),
      .help = "AdamW's highest learning rate."},
-    {KEY("training.warmup", REAL, warmup, "0.05", 0, 1),
+    {KEY("training.warmup", NUMBER, warmup, "0.05", 0, 1),
      .help = "The share of the steps over which the rate rises."},
-    {KEY("training.final_rate", REAL, final_rate, "0.05", 0, 1),
+    {KEY("training.final_rate", NUMBER, final_rate, "0.05", 0, 1),
      .help = "The share of the rate that is left at the end of its cosine decay."},
-    {KEY("training.beta1", REAL, beta1, "0.9", 0, 0.9999), .help = "AdamW's momentum."},
-    {KEY("training.beta2", REAL, beta2, "0.999", 0, 0.99999),
+    {KEY("training.beta1", NUMBER, beta1, "0.9", 0, 0.9999), .help = "AdamW's momentum."},
+    {KEY("training.beta2", NUMBER, beta2, "0.999", 0, 0.99999),
      .help = "AdamW's memory of squared gradients."},
-    {KEY("training.epsilon", REAL, epsilon, "1e-8", 1e-20, 1), .help = "AdamW's epsilon."},
-    {KEY("training.decay", REAL, decay, "0.1", 0, 100), .help = "Weight decay of the matrices."},
-    {KEY("training.clip", REAL, clip, "0", 0, 1e12),
+    {KEY("training.epsilon", NUMBER, epsilon, "1e-8", 1e-20, 1), .help = "AdamW's epsilon."},
+    {KEY("training.decay", NUMBER, decay, "0.1", 0, 100), .help = "Weight decay of the matrices."},
+    {KEY("training.clip", NUMBER, clip, "0", 0, 1e12),
      .help = "The longest gradient; 0 for no limit."},
-    {KEY("training.averaging", REAL, averaging, "0.02", 1e-6, 1),
+    {KEY("training.averaging", NUMBER, averaging, "0.02", 1e-6, 1),
      .help = "How fast the averaged weights, which are the target network and the ones saved, "
              "follow the trained ones."},
 
-    {KEY("tokens.format", TEXT, token_format, "auto", 0, 0), .choices = "auto, ids, text",
+    {KEY("tokens.format", TEXT, token_format, "auto", 0, 0), PT_CHOICES("auto", "ids", "text"),
      .help = "ids: a sequence on each line. text: bytes. auto: ids if it is mostly digits."},
     {KEY("tokens.length", UINT, token_length, "128", 2, PT_MODEL_MAX_TOKENS),
      .help = "The longest sequence."},
-    {KEY("tokens.held_out", REAL, token_held_out, "0.1", 0.001, 0.9),
+    {KEY("tokens.held_out", NUMBER, token_held_out, "0.1", 0.001, 0.9),
      .help = "The share of the sequences that is held out."},
 
     {KEY("market.history", UINT, history, "20", 1, PT_MODEL_MAX_TOKENS),
      .help = "Bars in the model's input."},
     {KEY("market.max_orders", UINT, max_orders, "1", 1, 100),
      .help = "Orders that may be open at once."},
-    {KEY("market.discount", REAL, discount, "0.3", 0, 0.99),
+    {KEY("market.discount", NUMBER, discount, "0.3", 0, 0.99),
      .help = "The weight of each later bar's reward; 0 looks one bar ahead."},
     {KEY("market.passes", UINT, passes, "0", 0, 1e6),
      .help = "The most times that a bar is trained on, which can cut the steps; 0 for no limit."},
-    {KEY("market.whole_account", BOOL, whole_account, "false", 0, 0),
+    {KEY("market.whole_account", FLAG, whole_account, "false", 0, 0),
      .help = "Whether the model sees equity, margin and profits, and not just the order counts."},
 
     {KEY("inputs.use", TEXT, inputs, "better", 0, 0),
-     .choices = "screened, volatility, better, all",
+     PT_CHOICES("screened", "volatility", "better", "all"),
      .help = "screened, volatility, the better of those two on validation, or all."},
-    {KEY("inputs.jitter", REAL, jitter, "0.5", 0, 2),
+    {KEY("inputs.jitter", NUMBER, jitter, "0.5", 0, 2),
      .help = "With volatility: the deviation of the logarithm of a random factor on each sample's "
              "prices."},
-    {KEY("inputs.l1", REAL, l1, "0", 0, 1),
+    {KEY("inputs.l1", NUMBER, l1, "0", 0, 1),
      .help = "Except with volatility: the penalty that fades useless inputs out."},
 
-    {KEY("loss.mean_weight", REAL, mean_weight, "1", 0, 1e6),
+    {KEY("loss.mean_weight", NUMBER, mean_weight, "1", 0, 1e6),
      .help = "Of the Huber loss on the expected return, beside the quantiles' pinball loss."},
-    {KEY("loss.entropy_weight", REAL, entropy_weight, "0.1", 0, 1e6),
+    {KEY("loss.entropy_weight", NUMBER, entropy_weight, "0.1", 0, 1e6),
      .help = "Of the cross-entropy that places the levels."},
 
-    {KEY("curiosity.bonus", REAL, bonus, "0", 0, 1e6),
+    {KEY("curiosity.bonus", NUMBER, bonus, "0", 0, 1e6),
      .help = "The reward for surprise at the start, in typical returns; 0 turns curiosity off."},
 
-    {KEY("edge.significance", REAL, significance, "2.5", 0, 100),
+    {KEY("edge.significance", NUMBER, significance, "2.5", 0, 100),
      .help = "The standard errors of profit that validation must show for the model to trade; "
              "0 always trades."},
     {0},
@@ -129,9 +129,9 @@ void pt_preset_free(pt_preset *preset) { pt_settings_free(pt_preset_keys, preset
 static json_t *value_of(const pt_setting *row, const pt_preset *preset) {
     const void *field = (const char *)preset + row->offset;
     switch (row->kind) {
-    case PT_SETTING_BOOL: return json_boolean(*(const bool *)field);
+    case PT_SETTING_FLAG: return json_boolean(*(const bool *)field);
     case PT_SETTING_UINT: return json_integer(*(const uint32_t *)field);
-    case PT_SETTING_REAL: return json_real(*(const double *)field);
+    case PT_SETTING_NUMBER: return json_real(*(const double *)field);
     default: return json_string(*(char *const *)field);
     }
 }

@@ -12,14 +12,13 @@ typedef struct {
     json_t *tree;
 } values;
 
-#define ROW(key, type, field)                                                                      \
-    .name = (key), .kind = PT_SETTING_##type, .offset = offsetof(values, field)
+#define ROW(key, type, member) PT_SETTING(key, type, values, member)
 static const pt_setting table[] = {
-    {ROW("on", BOOL, on), .default_text = "true"},
+    {ROW("on", FLAG, on), .default_text = "true"},
     {ROW("a.count", UINT, count), .default_text = "3", .min = 1, .max = 9},
     {ROW("a.size", BYTES, size), .default_text = "2 KiB", .max = 0x1p30},
-    {ROW("a.b.rate", REAL, rate), .max = 1},
-    {ROW("mode", TEXT, mode), .default_text = "slow", .choices = "slow, fast"},
+    {ROW("a.b.rate", NUMBER, rate), .max = 1},
+    {ROW("mode", TEXT, mode), .default_text = "slow", PT_CHOICES("slow", "fast")},
     {ROW("note", TEXT, note)},
     {ROW("tree", JSON, tree)},
     {0},
@@ -71,13 +70,13 @@ static const char *const refusals[][2] = {
     {"a:\n  count: 1\n\n  count: 2\n", "f:4: count: duplicate key, first on line 2"},
     {"tree: {x: 1, x: 2}", "f:1: x: duplicate key"},
     {"a: {count: 1}\na.count: 2\n", "f:2: a.count: write each level on its own line"},
-    {"a:\n  count: 10\n", "f:2: a.count: 10 is not from 1 to 9"},
-    {"a: {count: 4294967297}", "is not from 1 to 9"},
+    {"a:\n  count: 10\n", "f:2: a.count: \"10\" is not a whole number from 1 to 9"},
+    {"a: {count: 4294967297}", "is not a whole number from 1 to 9"},
     {"a: {count: -1}", "\"-1\" is not a whole number"},
     {"a: {count: }", "\"\" is not a whole number"},
-    {"a: {size: 2 GiB}", "2 GiB is not from 0 to 1073741824"},
+    {"a: {size: 2 GiB}", "16 MiB, from 0 to 1073741824"},
     {"a: {size: 2 MB}", "is not a size"},
-    {"a: {b: {rate: nan}}", "nan is not from 0 to 1"},
+    {"a: {b: {rate: nan}}", "\"nan\" is not a number from 0 to 1"},
     {"a: {b: {rate: '0,5'}}", "\"0,5\" is not a number"},
     {"on: yes", "\"yes\" is not true or false"},
     {"mode: fas", "\"fas\" is not one of slow, fast"},

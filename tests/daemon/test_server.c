@@ -96,7 +96,8 @@ START_TEST(sighup_applies_good_settings_and_no_part_of_bad_ones) {
     pt_test_daemon daemon = start_trader(NULL, NULL);
     int fd = pt_test_connect(daemon.address);
     hang_up_with(&daemon, "limits: {streams: 0, queue: none}",
-                 "paretod.yaml:1: limits.queue: \"none\" is not a whole number; the old settings");
+                 "paretod.yaml:1: limits.queue: \"none\" is not a whole number from 1 to 1000000; "
+                 "the old settings");
     hang_up_with(&daemon, "limits: {streams: 0}\nengine: {batch: 2}",
                  "engine.batch changes only with a restart");
     decision_of(pt_test_call(fd, decide_at("a", NEEDED)));

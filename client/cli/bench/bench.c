@@ -20,7 +20,7 @@ static pt_code run(const void *parsed, pt_error *err) {
     return rc;
 }
 
-static const pt_option options[] = {
+static const pt_setting options[] = {
     {PT_OPTION(NULL, "MODEL_FILE", TEXT, pt_bench_options, file),
      .help = "Time the engine in this process, on one thread."},
     {PT_OPTION("backend", "NAME", TEXT, pt_bench_options, device.backend),
@@ -34,7 +34,7 @@ static const pt_option options[] = {
     {PT_OPTION("streams", "N", WHOLE, pt_bench_options, streams), .max = 1e7,
      .help = "For a daemon: streams whose bar closes at once; 0 leaves that out."},
     {PT_OPTION("connections", "N", WHOLE, pt_bench_options, connections), .min = 1, .max = 1e5,
-     .help = "How many carry those streams."},
+     .help = "Connections that those streams are spread over."},
     {PT_OPTION("tokens", "LIST", TEXT, pt_bench_options, tokens),
      .help = "Lengths of a token model's sequences. Default: its longest."},
     {PT_OPTION("seconds", "S", NUMBER, pt_bench_options, seconds), .max = 3600,
@@ -42,7 +42,7 @@ static const pt_option options[] = {
     {PT_OPTION("silences", "N", WHOLE, pt_bench_options, silences), .max = 3600,
      .help = "Single calls to time after a second of silence each; 0 leaves them out."},
     {PT_OPTION("json", NULL, FLAG, pt_bench_options, json), .help = "Print JSON."},
-    {.type = PT_OPTION_GROUP,
+    {.kind = PT_SETTING_NESTED,
      .offset = offsetof(pt_bench_options, server),
      .group = &pt_server_group},
 };

@@ -14,16 +14,16 @@ typedef struct {
     shared group;
 } arguments;
 
-static const pt_option shared_options[] = {
-    {"rate", "X", offsetof(shared, rate), .type = PT_OPTION_NUMBER, .min = -1, .max = 1}};
+static const pt_setting shared_options[] = {
+    {PT_OPTION("rate", "X", NUMBER, shared, rate), .min = -1, .max = 1}};
 static const pt_option_group group = {"Shared", shared_options, 1, &(shared){0.5}, sizeof(shared)};
-static const pt_option options[] = {
-    {.type = PT_OPTION_GROUP, .offset = offsetof(arguments, group), .group = &group},
-    {NULL, "FILE", offsetof(arguments, file), .type = PT_OPTION_TEXT},
-    {"name", "NAME", offsetof(arguments, name), .type = PT_OPTION_TEXT, .required = true},
-    {"quiet", NULL, offsetof(arguments, quiet), .type = PT_OPTION_FLAG},
-    {"count", "N", offsetof(arguments, count), .type = PT_OPTION_WHOLE, .min = 1, .max = 1e18},
-    {"from", "DATE", offsetof(arguments, from), .type = PT_OPTION_TIME},
+static const pt_setting options[] = {
+    {.kind = PT_SETTING_NESTED, .offset = offsetof(arguments, group), .group = &group},
+    {PT_OPTION(NULL, "FILE", TEXT, arguments, file)},
+    {PT_OPTION("name", "NAME", TEXT, arguments, name), .required = true},
+    {PT_OPTION("quiet", NULL, FLAG, arguments, quiet)},
+    {PT_OPTION("count", "N", WHOLE, arguments, count), .min = 1, .max = 1e18},
+    {PT_OPTION("from", "DATE", TIME, arguments, from)},
 };
 static const pt_command command = {.options = options,
                                    .option_count = sizeof options / sizeof *options,

@@ -34,7 +34,7 @@ static const struct {
     const char *text, *message;
 } faults[] = {
     {"layers: [{type: batch_norm}]\ntraining:\n  step: 5\n", "bad.yaml:3: training.step"},
-    {"layers: [{type: batch_norm}]\nmarket:\n  discount: 1\n", "1 is not from 0 to 0.99"},
+    {"layers: [{type: batch_norm}]\nmarket:\n  discount: 1\n", "is not a number from 0 to 0.99"},
     {"training:\n  steps: 5\n", "expected a list of layers"},
 };
 
