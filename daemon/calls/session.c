@@ -82,6 +82,8 @@ static bool acquire(pt_session *session, const char *name, pt_call *call) {
 
 static pt_code route(pt_session *session, const pt_terms *terms, pt_arena *arena,
                      const Pareto__V1__Request *request, pt_call *call, pt_error *err) {
+    for (size_t i = 0; i < request->n_forget; i++)
+        pt_streams_forget(&session->streams, request->forget[i]);
     switch (request->call_case) {
     case PARETO__V1__REQUEST__CALL_HELLO:
         call->kind = PT_CALL_HELLO;

@@ -107,6 +107,16 @@ const pt_window *pt_streams_extend(pt_streams *streams, const pt_series *series,
     return s->window;
 }
 
+void pt_streams_forget(pt_streams *streams, const char *name) {
+    stream **place = find(streams, name), *s = place ? *place : NULL;
+    if (!s) return;
+    tdelete(s, &streams->tree, by_name);
+    pt_budget_give(streams->memory, s->bytes);
+    streams->bytes -= s->bytes;
+    streams->count--;
+    free(s);
+}
+
 void pt_streams_free(pt_streams *streams) {
     tdestroy(streams->tree, free);
     pt_budget_give(streams->memory, streams->bytes);

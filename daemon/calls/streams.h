@@ -30,4 +30,6 @@ const pt_window *pt_streams_start(pt_streams *streams, const pt_series *series, 
 /* Continues one. Fails with PT_ERR_MORE_BARS where a full history would help. */
 const pt_window *pt_streams_extend(pt_streams *streams, const pt_series *series, pt_error *err);
 
+/* Frees the stream of that name, if there is one. */
+void pt_streams_forget(pt_streams *streams, const char *name);
 void pt_streams_free(pt_streams *streams);

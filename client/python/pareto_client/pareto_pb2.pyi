@@ -144,12 +144,13 @@ class ListModels(_message.Message):
     def __init__(self) -> None: ...
 
 class Model(_message.Message):
-    __slots__ = ["backend", "bars_needed", "bars_wanted", "device", "discount", "horizons", "input_size", "inputs", "load_error", "max_orders", "max_tokens", "name", "output_size", "symbol", "timeframe_seconds", "version", "vocabulary"]
+    __slots__ = ["backend", "bars_needed", "bars_wanted", "device", "discount", "format", "horizons", "input_size", "inputs", "load_error", "max_orders", "max_tokens", "name", "output_size", "symbol", "timeframe_seconds", "version", "vocabulary"]
     BACKEND_FIELD_NUMBER: _ClassVar[int]
     BARS_NEEDED_FIELD_NUMBER: _ClassVar[int]
     BARS_WANTED_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     DISCOUNT_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
     HORIZONS_FIELD_NUMBER: _ClassVar[int]
     INPUTS_FIELD_NUMBER: _ClassVar[int]
     INPUT_SIZE_FIELD_NUMBER: _ClassVar[int]
@@ -167,6 +168,7 @@ class Model(_message.Message):
     bars_wanted: int
     device: str
     discount: float
+    format: int
     horizons: _containers.RepeatedScalarFieldContainer[int]
     input_size: int
     inputs: _containers.RepeatedScalarFieldContainer[str]
@@ -179,7 +181,7 @@ class Model(_message.Message):
     timeframe_seconds: int
     version: str
     vocabulary: int
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., backend: _Optional[str] = ..., device: _Optional[str] = ..., symbol: _Optional[str] = ..., timeframe_seconds: _Optional[int] = ..., bars_needed: _Optional[int] = ..., load_error: _Optional[str] = ..., max_orders: _Optional[int] = ..., discount: _Optional[float] = ..., input_size: _Optional[int] = ..., output_size: _Optional[int] = ..., max_tokens: _Optional[int] = ..., vocabulary: _Optional[int] = ..., bars_wanted: _Optional[int] = ..., horizons: _Optional[_Iterable[int]] = ..., inputs: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., backend: _Optional[str] = ..., device: _Optional[str] = ..., symbol: _Optional[str] = ..., timeframe_seconds: _Optional[int] = ..., bars_needed: _Optional[int] = ..., load_error: _Optional[str] = ..., max_orders: _Optional[int] = ..., discount: _Optional[float] = ..., input_size: _Optional[int] = ..., output_size: _Optional[int] = ..., max_tokens: _Optional[int] = ..., vocabulary: _Optional[int] = ..., bars_wanted: _Optional[int] = ..., horizons: _Optional[_Iterable[int]] = ..., inputs: _Optional[_Iterable[str]] = ..., format: _Optional[int] = ...) -> None: ...
 
 class ModelList(_message.Message):
     __slots__ = ["models"]
@@ -210,20 +212,22 @@ class Outputs(_message.Message):
     def __init__(self, values: _Optional[_Iterable[float]] = ..., model_version: _Optional[str] = ...) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ["decide", "hello", "id", "infer", "list_models", "timeout_us"]
+    __slots__ = ["decide", "forget", "hello", "id", "infer", "list_models", "timeout_us"]
     DECIDE_FIELD_NUMBER: _ClassVar[int]
+    FORGET_FIELD_NUMBER: _ClassVar[int]
     HELLO_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     INFER_FIELD_NUMBER: _ClassVar[int]
     LIST_MODELS_FIELD_NUMBER: _ClassVar[int]
     TIMEOUT_US_FIELD_NUMBER: _ClassVar[int]
     decide: Decide
+    forget: _containers.RepeatedScalarFieldContainer[str]
     hello: Hello
     id: int
     infer: Infer
     list_models: ListModels
     timeout_us: int
-    def __init__(self, id: _Optional[int] = ..., timeout_us: _Optional[int] = ..., hello: _Optional[_Union[Hello, _Mapping]] = ..., decide: _Optional[_Union[Decide, _Mapping]] = ..., infer: _Optional[_Union[Infer, _Mapping]] = ..., list_models: _Optional[_Union[ListModels, _Mapping]] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., timeout_us: _Optional[int] = ..., hello: _Optional[_Union[Hello, _Mapping]] = ..., decide: _Optional[_Union[Decide, _Mapping]] = ..., infer: _Optional[_Union[Infer, _Mapping]] = ..., list_models: _Optional[_Union[ListModels, _Mapping]] = ..., forget: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Response(_message.Message):
     __slots__ = ["decision", "error", "id", "model_list", "outputs", "welcome"]

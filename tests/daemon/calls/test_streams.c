@@ -107,7 +107,28 @@ START_TEST(streams_are_limited_in_number_and_in_memory) {
     expect_clean_stop(&daemon);
 }
 
+START_TEST(a_forgotten_stream_gives_back_its_place_and_its_memory) {
+    pt_test_daemon daemon = start_trader("limits: {streams: 1}", NULL);
+    int fd = pt_test_connect(daemon.address);
+    Pareto__V1__Request forget = PARETO__V1__REQUEST__INIT;
+    forget.id = 1;
+    forget.call_case = PARETO__V1__REQUEST__CALL_LIST_MODELS;
+    forget.list_models = &(Pareto__V1__ListModels)PARETO__V1__LIST_MODELS__INIT;
+    forget.forget = (char *[]){"absent", "a", "a", "b"};
+    forget.n_forget = 4;
+    for (int i = 0; i < 2; i++) {
+        const char *name = i ? "b" : "a";
+        decision_of(send_bars(fd, name, 0, NEEDED));
+        pt_test_call(fd, &forget);
+        expect_error(send_bars(fd, name, NEEDED - 1, 2), CODE(MORE_BARS_NEEDED), "no such stream");
+    }
+    eventually(metric(&daemon, "pareto_stream_bytes") == 0);
+    close(fd);
+    expect_clean_stop(&daemon);
+}
+
 void pt_test_add(TCase *tests) {
+    tcase_add_test(tests, a_forgotten_stream_gives_back_its_place_and_its_memory);
     tcase_add_loop_test(tests, pipelined_bars_answer_as_the_whole_history_does, 0, 2);
     tcase_add_test(tests, a_retry_is_harmless_and_a_revised_bar_counts);
     tcase_add_test(tests, a_refused_call_leaves_the_stream_as_it_was);
