@@ -128,8 +128,11 @@ pt_code pt_check_symbol(const pt_market *market, const char *symbol, pt_error *e
 }
 
 pt_code pt_check_account(const pt_account *account, pt_error *err) {
+    /* A purchase on an exchange account can take the whole balance, or more. */
+    const bool invested = account->long_lots > 0 || account->short_lots > 0 ||
+                          (account->balance < 0 && account->equity > 0);
     const field fields[] = {
-        {"account.balance", account->balance, POSITIVE},
+        {"account.balance", account->balance, invested ? ANY_SIGN : POSITIVE},
         {"account.equity", account->equity, ANY_SIGN},
         {"account.free_margin", account->free_margin, ANY_SIGN},
         {"account.order_lots", account->order_lots, POSITIVE},

@@ -1,9 +1,12 @@
 #include "core/market/state.h"
 
+#include <math.h>
 #include <string.h>
 
 void pt_state_account(float values[PT_ACCOUNT_FEATURES], const pt_account *account) {
     double balance = account->balance, equity = account->equity;
+    /* An exchange account pays for a purchase from its balance, which may then be negative. */
+    if (balance <= 0) balance = fmax(equity - account->long_profit - account->short_profit, 1);
     values[0] = 1;
     values[1] = (float)(equity / balance);
     values[2] = (float)(account->free_margin / balance);

@@ -56,6 +56,9 @@ START_TEST(the_account_comes_from_the_flags) {
     const char *const cases[][2] = {{"", "buy"},
                                     {"--long-lots 0.1", "close"},
                                     {"--free-margin 0", "hold"},
+                                    {"--long-lots 1 --balance -900 --equity 100", "close"},
+                                    {"--long-lots 1 --balance 0 --equity -5", "close"},
+                                    {"--balance -900 --equity 100", "buy"},
                                     {"--balance 5 --long-profit -6", "hold"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const json_t *json =
