@@ -66,7 +66,9 @@ void pt_net_free(pt_net *net) {
 
 pt_learner *pt_learner_new(pt_device *device, const pt_program *program, const float *params,
                            const pt_learner_options *options, pt_error *err) {
-    pt_learner *learner = device->backend->learner_new(device, program, params, options, err);
+    pt_learner_options complete = *options;
+    if (!complete.averaged) complete.averaged = params;
+    pt_learner *learner = device->backend->learner_new(device, program, params, &complete, err);
     if (learner) learner->backend = device->backend;
     return learner;
 }
@@ -78,11 +80,6 @@ pt_code pt_learner_step(pt_learner *learner, const pt_batch *batch, const pt_ste
 
 pt_code pt_learner_read(pt_learner *learner, pt_learner_array which, float *out, pt_error *err) {
     return learner->backend->learner_read(learner, which, out, err);
-}
-
-pt_code pt_learner_write(pt_learner *learner, pt_learner_array which, const float *values,
-                         pt_error *err) {
-    return learner->backend->learner_write(learner, which, values, err);
 }
 
 void pt_learner_free(pt_learner *learner) {

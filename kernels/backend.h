@@ -22,8 +22,6 @@ typedef struct {
     pt_code (*learner_step)(pt_learner *learner, const pt_batch *batch, const pt_step *step,
                             double *losses, pt_error *err);
     pt_code (*learner_read)(pt_learner *learner, pt_learner_array which, float *out, pt_error *err);
-    pt_code (*learner_write)(pt_learner *learner, pt_learner_array which, const float *values,
-                             pt_error *err);
     void (*learner_free)(pt_learner *learner);
 } pt_backend;
 

@@ -3,7 +3,8 @@
 
 #include "kernels/net.h"
 
-/* A run of parameters that is trained. Groups do not overlap; the rest never changes. */
+/* A run of parameters that is trained. Groups do not overlap. The rest never changes, and a step
+ * spends no time on updating or repacking it. */
 typedef struct {
     size_t offset, count;
     float rate, decay, l1; /* Factors on the step's rate, decay and l1. */
@@ -14,6 +15,7 @@ typedef struct {
     unsigned threads; /* cpu: the result does not depend on it. */
     const pt_param_group *groups;
     size_t group_count;
+    const float *averaged; /* Where the averaged parameters start; NULL for the parameters. */
 } pt_learner_options;
 
 /* One step of AdamW, as PyTorch defines it. For each trained parameter w, with the gradient g:
@@ -30,8 +32,8 @@ typedef struct {
 
 typedef enum {
     PT_LEARNER_PARAMS,
-    PT_LEARNER_AVERAGED, /* What `target` operations read. It starts equal to the parameters. */
-    PT_LEARNER_GRADIENT, /* Of the last step's scaled loss, before clip and l1. */
+    PT_LEARNER_AVERAGED, /* What `target` operations read. */
+    PT_LEARNER_GRADIENT, /* Of the last step's scaled loss, before clip and l1, in the groups. */
 } pt_learner_array;
 
 typedef struct pt_learner pt_learner;
@@ -46,8 +48,5 @@ pt_code pt_learner_step(pt_learner *learner, const pt_batch *batch, const pt_ste
                         double *losses, pt_error *err);
 /* Copies out param_count floats. */
 pt_code pt_learner_read(pt_learner *learner, pt_learner_array which, float *out, pt_error *err);
-/* Replaces the parameters or the averaged parameters. */
-pt_code pt_learner_write(pt_learner *learner, pt_learner_array which, const float *values,
-                         pt_error *err);
 /* Accepts NULL. */
 void pt_learner_free(pt_learner *learner);

@@ -17,6 +17,8 @@ static const struct {
     [PT_OP_DROPOUT] = {1, 1, false},       [PT_OP_CONCAT] = {2, 2, false},
     [PT_OP_BELLMAN] = {3, 0, false},       [PT_OP_QUANTILE_LOSS] = {3, 2, false},
     [PT_OP_CROSS_ENTROPY] = {2, 1, false}, [PT_OP_SQUARED_ERROR] = {2, 1, false},
+    [PT_OP_SLICE] = {1, 1, false},         [PT_OP_LADDER] = {1, 1, false},
+    [PT_OP_PINBALL] = {3, 1, false},
 };
 
 int pt_program_add(pt_program *program, pt_op op) {

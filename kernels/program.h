@@ -1,7 +1,8 @@
 /* kernels/program.h: a computation as a list of operations, which is all that a back end sees.
  *
  * Rows are independent. For each row, operation i yields value i: `tokens` groups of `width`
- * floats, from earlier values (x, y and z below, read flat) and one array of parameters. */
+ * floats, from earlier values (x, y and z below, read flat) and one array of parameters. A value
+ * may feed any number of later operations. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,9 +11,10 @@
 
 #include "base/error.h"
 
-enum { PT_NONE = -1, PT_OP_INPUTS = 3, PT_NORMALIZE_LIMIT = 10 };
+enum { PT_NONE = -1, PT_OP_INPUTS = 3, PT_NORMALIZE_LIMIT = 10, PT_LADDER_LIMIT = 20 };
 #define PT_LEAKY_SLOPE 0.01f
 #define PT_NORM_EPSILON 1e-6f
+#define PT_LADDER_GAIN 0.25f
 
 typedef enum {
     /* The batch's array number input.index. */
@@ -38,20 +40,27 @@ typedef enum {
     /* From raw values x and masses y, both [A][N]: expected [A], level [A][N], quantile [A][N].
      * One token. The scale is at weight, and gets no gradient. */
     PT_OP_QUANTILES,
+    /* The floats of x from slice.first on, in any shape. Not for ragged rows. */
+    PT_OP_SLICE,
+    /* x, then y. One token. Not for ragged rows. */
+    PT_OP_CONCAT,
+    /* For each token, N = width quantiles that never fall, from N + 1 floats of x. N is odd. With
+     * m = N / 2, g = PT_LADDER_GAIN, and both exponents clamped to +-PT_LADDER_LIMIT:
+     *   r[m] = g * x[1],  r[j + 1] - r[j] = exp(g * x[2 + j]),  out[i] = exp(x[0]) * r[i] */
+    PT_OP_LADDER,
 
     /* The rest occur only in training. */
 
     /* x / (1 - rate) where pt_dropout_keeps, else 0. */
     PT_OP_DROPOUT,
-    /* x, then y. One token. */
-    PT_OP_CONCAT,
     /* The targets of PT_OP_QUANTILE_LOSS with N atoms; tokens is A, and no gradient passes.
      * x is [A][PT_MOVE_SIZE + A], a move for each action (see pt_move_field). y holds one or more
      * next states end to end, each the output of PT_OP_QUANTILES and then its masses. z is one
      * float of surprise, or absent. With b the action of the move's next state that has the highest
      * expected[b] + offset[b] (the first, in a tie) and gain = reward + bonus * surprise:
-     * mean = gain + discount * expected[b], atom[j] = gain + discount * quantile[b][j], and
-     * mass[j] is that of b. The two weights are copied. */
+     *   mean = gain + discount * (expected[b] + offset[b])
+     *   atom[j] = gain + discount * (quantile[b][j] + offset[b])
+     * and mass[j] is that of b. The two weights are copied. */
     PT_OP_BELLMAN,
     /* One float. x is the output of PT_OP_QUANTILES and y its masses; z is
      * [A][PT_TARGET_SIZE + 2 * M] (see pt_target_field). The sum over actions of
@@ -67,6 +76,10 @@ typedef enum {
     PT_OP_CROSS_ENTROPY,
     /* One float: the mean of (x - y)^2. No gradient passes to y. */
     PT_OP_SQUARED_ERROR,
+    /* One float. x is [T][N] quantiles, y is [T][2] (outcome, weight) and z is [N] levels. The sum
+     * over t of weight[t] times the mean over i of u * (z[i] - (u < 0)), for
+     * u = outcome[t] - x[t][i]. An outcome of weight 0 is not read. Only x gets a gradient. */
+    PT_OP_PINBALL,
     PT_OP_KINDS
 } pt_op_kind;
 
@@ -78,7 +91,8 @@ typedef enum {
     PT_TARGET_SIZE
 } pt_target_field;
 
-/* A move is these fields, then offset [A]: 0, or very negative for a next action not allowed. */
+/* A move is these fields, then offset [A]: what each next action adds to its return, such as minus
+ * its cost. It is very negative for an action that is not allowed. */
 typedef enum {
     PT_MOVE_MEAN_WEIGHT,
     PT_MOVE_SHAPE_WEIGHT,
@@ -122,6 +136,9 @@ typedef struct {
             pt_act activation;
         } linear;
         pt_attention attend;
+        struct {
+            uint32_t first;
+        } slice;
         struct {
             float rate;
         } dropout;

@@ -67,7 +67,7 @@ pt_learner *pt_loop_learner(const pt_run *run, const pt_loop *loop, const float 
         return NULL;
     }
     find_groups(groups, loop->roles, param_count);
-    pt_learner_options options = {run->preset->batch, run->threads, groups, count};
+    pt_learner_options options = {run->preset->batch, run->threads, groups, count, NULL};
     pt_learner *learner = pt_learner_new(run->device, loop->program, params, &options, err);
     free(groups);
     return learner;

@@ -21,6 +21,4 @@ pt_learner *pt_cpu_learner_new(pt_device *device, const pt_program *program, con
 pt_code pt_cpu_learner_step(pt_learner *learner, const pt_batch *batch, const pt_step *step,
                             double *losses, pt_error *err);
 pt_code pt_cpu_learner_read(pt_learner *learner, pt_learner_array which, float *out, pt_error *err);
-pt_code pt_cpu_learner_write(pt_learner *learner, pt_learner_array which, const float *values,
-                             pt_error *err);
 void pt_cpu_learner_free(pt_learner *learner);

@@ -55,7 +55,6 @@ static const pt_backend backend = {
     .learner_new = pt_cpu_learner_new,
     .learner_step = pt_cpu_learner_step,
     .learner_read = pt_cpu_learner_read,
-    .learner_write = pt_cpu_learner_write,
     .learner_free = pt_cpu_learner_free,
 };
 

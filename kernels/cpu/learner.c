@@ -1,6 +1,5 @@
 /* Training. A batch is cut into shards that each sum their own gradient; the cut depends on the
  * batch alone, so the number of threads never changes a bit of the result. */
-#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +31,8 @@ typedef struct {
     pt_cpu_optimizer arrays;
     piece *pieces;
     double *shard_losses;
-    size_t piece_count, shard_count, op_count, loss_count;
+    int *stale; /* The operations to repack after a step. */
+    size_t piece_count, shard_count, stale_count, loss_count;
     uint64_t steps;
 
     /* The step under way. */
@@ -41,13 +41,31 @@ typedef struct {
     float clipped;
 } cpu_learner;
 
-static size_t shards_for(const pt_program *program, size_t rows) {
+static size_t shards_for(const pt_program *program, const pt_learner_options *options) {
+    const size_t rows = options->rows;
     const double cost = (double)rows * pt_program_cost(program, program->ops[0].tokens);
-    size_t shards = MOST_SHARDS;
-    while (shards > 1 &&
-           (shards > rows || cost < (double)shards * SHARD_COST_PER_PARAM * program->param_count))
+    size_t shards = MOST_SHARDS, trained = 0;
+    for (size_t g = 0; g < options->group_count; g++) trained += options->groups[g].count;
+    while (shards > 1 && (shards > rows || cost < (double)shards * SHARD_COST_PER_PARAM * trained))
         shards /= 2;
     return shards;
+}
+
+/* Of all that operations repack, only the weights of a product are trained. */
+static bool goes_stale(const pt_op *op, const pt_learner_options *options) {
+    if (op->kind != PT_OP_LINEAR) return false;
+    const size_t end = op->weight + (size_t)op->width * op->linear.window;
+    for (const pt_param_group *g = options->groups; g < options->groups + options->group_count; g++)
+        if (g->offset < end && op->weight < g->offset + g->count) return true;
+    return false;
+}
+
+static bool list_stale(cpu_learner *l, const pt_program *program,
+                       const pt_learner_options *options) {
+    l->stale = calloc((size_t)program->count, sizeof *l->stale);
+    for (int i = 0; l->stale && i < program->count; i++)
+        if (goes_stale(&program->ops[i], options)) l->stale[l->stale_count++] = i;
+    return l->stale != NULL;
 }
 
 static bool cut_groups(cpu_learner *l, const pt_learner_options *options) {
@@ -66,9 +84,8 @@ static bool cut_groups(cpu_learner *l, const pt_learner_options *options) {
 static bool build(cpu_learner *l, const pt_program *program, const pt_learner_options *options) {
     l->param_count = program->param_count;
     l->stride = pt_cpu_room(l->param_count);
-    l->op_count = (size_t)program->count;
-    for (size_t i = 0; i < l->op_count; i++) l->loss_count += program->ops[i].loss_weight != 0;
-    l->shard_count = shards_for(program, options->rows);
+    for (int i = 0; i < program->count; i++) l->loss_count += program->ops[i].loss_weight != 0;
+    l->shard_count = shards_for(program, options);
     unsigned threads = options->threads < l->shard_count ? options->threads : l->shard_count;
     if (!threads) threads = 1;
 
@@ -83,7 +100,8 @@ static bool build(cpu_learner *l, const pt_program *program, const pt_learner_op
     l->work = pt_cpu_floats_new(threads * pt_cpu_plan_work_size(l->plan));
     l->shard_losses = calloc(l->shard_count * l->loss_count + 1, sizeof *l->shard_losses);
     l->pool = pt_pool_new(threads);
-    return l->work && l->shard_losses && l->pool && cut_groups(l, options);
+    return l->work && l->shard_losses && l->pool && cut_groups(l, options) &&
+           list_stale(l, program, options);
 }
 
 pt_learner *pt_cpu_learner_new(pt_device *device, const pt_program *program, const float *params,
@@ -95,14 +113,16 @@ pt_learner *pt_cpu_learner_new(pt_device *device, const pt_program *program, con
         pt_fail_memory(err);
         return NULL;
     }
-    pt_cpu_learner_write(&l->base, PT_LEARNER_PARAMS, params, err);
-    pt_cpu_learner_write(&l->base, PT_LEARNER_AVERAGED, params, err);
+    memcpy(l->arrays.params, params, l->param_count * sizeof *params);
+    memcpy(l->arrays.averaged, options->averaged, l->param_count * sizeof *params);
+    for (int i = 0; i < program->count; i++) pt_cpu_plan_repack(l->plan, i);
     return &l->base;
 }
 
-static void repack(void *context, size_t op, unsigned worker) {
+static void repack(void *context, size_t index, unsigned worker) {
     (void)worker;
-    pt_cpu_plan_repack(((cpu_learner *)context)->plan, (int)op);
+    const cpu_learner *l = context;
+    pt_cpu_plan_repack(l->plan, l->stale[index]);
 }
 
 static void learn(void *context, size_t shard, unsigned worker) {
@@ -136,7 +156,7 @@ pt_code pt_cpu_learner_step(pt_learner *base, const pt_batch *batch, const pt_st
     l->batch = batch;
     l->step = step;
     l->steps++;
-    pt_pool_run(l->pool, l->op_count, repack, l);
+    pt_pool_run(l->pool, l->stale_count, repack, l);
     pt_pool_run(l->pool, l->shard_count, learn, l);
     pt_pool_run(l->pool, l->piece_count, collect, l);
     double squares = 0;
@@ -163,18 +183,10 @@ pt_code pt_cpu_learner_read(pt_learner *base, pt_learner_array which, float *out
     return PT_OK;
 }
 
-pt_code pt_cpu_learner_write(pt_learner *base, pt_learner_array which, const float *values,
-                             pt_error *err) {
-    (void)err;
-    assert(which != PT_LEARNER_GRADIENT);
-    const cpu_learner *l = (cpu_learner *)base;
-    memcpy(array_of(l, which), values, l->param_count * sizeof *values);
-    return PT_OK;
-}
-
 void pt_cpu_learner_free(pt_learner *base) {
     cpu_learner *l = (cpu_learner *)base;
     pt_pool_free(l->pool);
+    free(l->stale);
     free(l->pieces);
     free(l->shard_losses);
     pt_cpu_floats_free(l->work);

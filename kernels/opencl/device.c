@@ -148,7 +148,6 @@ static const pt_backend backend = {
     .learner_new = pt_cl_learner_new,
     .learner_step = pt_cl_learner_step,
     .learner_read = pt_cl_learner_read,
-    .learner_write = pt_cl_learner_write,
     .learner_free = pt_cl_learner_free,
 };
 

@@ -7,6 +7,7 @@
 
 #include "kernels/opencl/opencl.h"
 #include "kernels/opencl/runner.h"
+#include "kernels/opencl/schedule.h"
 
 enum { GROUPS_PER_UNIT = 4 };
 
@@ -17,11 +18,11 @@ typedef struct {
     pt_cl_buffers buffers;
     pt_cl_runner runner;
     cl_mem params; /* The averaged ones follow. */
-    cl_mem gradient, moments, sources, group_of, factors, scratch, squares;
+    cl_mem gradient, moments, moves, trained, factors, scratch, squares;
     pt_cl_function sum_gradients, update, repack;
     cl_event uploaded; /* Until then the last step's inputs are in use. */
     size_t rows, groups;
-    uint32_t param_count;
+    uint32_t param_count, trained_count, move_count;
     uint64_t steps;
 } learner;
 
@@ -45,59 +46,91 @@ static bool make_row_buffers(learner *l, pt_error *err) {
            pt_cl_buffer(scope, &b->partials, plan->partial_count, NULL, err);
 }
 
-static bool make_group_buffers(learner *l, const pt_learner_options *options, pt_error *err) {
-    uint32_t *group_of = calloc(l->param_count + 1, sizeof *group_of);
+/* Lists the trained parameters, and marks them in `changes`. */
+static bool make_group_buffers(learner *l, const pt_learner_options *options, bool *changes,
+                               pt_error *err) {
+    cl_uint2 *trained = calloc(l->param_count + 1, sizeof *trained);
     cl_float4 *factors = calloc(options->group_count + 1, sizeof *factors);
-    bool ok = group_of && factors;
+    bool ok = trained && factors;
     if (!ok) pt_fail_memory(err);
-    for (size_t i = 0; ok && i < l->param_count; i++) group_of[i] = PT_CL_ABSENT;
     for (size_t g = 0; ok && g < options->group_count; g++) {
         const pt_param_group *group = &options->groups[g];
         factors[g] = (cl_float4){{group->rate, group->decay, group->l1}};
-        for (size_t i = 0; i < group->count; i++) group_of[group->offset + i] = g;
+        for (size_t i = group->offset; i < group->offset + group->count; i++) {
+            trained[l->trained_count++] = (cl_uint2){{i, g}};
+            changes[i] = true;
+        }
     }
-    ok = ok && pt_cl_buffer(&l->scope, &l->group_of, l->param_count, group_of, err) &&
+    ok = ok && pt_cl_buffer(&l->scope, &l->trained, 2 * (size_t)l->trained_count, trained, err) &&
          pt_cl_buffer(&l->scope, &l->factors, 4 * options->group_count, factors, err);
     free(factors);
-    free(group_of);
+    free(trained);
     return ok;
 }
 
-static bool make_update_buffers(learner *l, pt_error *err) {
+/* Lists the weights that a step changes, each with its parameter. */
+static bool make_moves(learner *l, const bool *changes, pt_error *err) {
+    cl_uint2 *moves = calloc(l->plan.weight_count + 1, sizeof *moves);
+    if (!moves) pt_fail_memory(err);
+    for (size_t i = 0; moves && i < l->plan.weight_count; i++) {
+        uint32_t source = l->plan.sources[i];
+        if (source != PT_CL_ABSENT && changes[source % l->param_count])
+            moves[l->move_count++] = (cl_uint2){{i, source}};
+    }
+    bool ok = moves && pt_cl_buffer(&l->scope, &l->moves, 2 * (size_t)l->move_count, moves, err);
+    free(moves);
+    return ok;
+}
+
+static bool make_update_buffers(learner *l, const float *params, const pt_learner_options *options,
+                                pt_error *err) {
     pt_cl_scope *scope = &l->scope;
     size_t count = l->param_count;
-    float *zeros = calloc(2 * count + 1, sizeof *zeros);
-    if (!zeros) pt_fail_memory(err);
-    bool ok = zeros && pt_cl_buffer(scope, &l->params, 2 * count, zeros, err) &&
-              pt_cl_buffer(scope, &l->moments, 2 * count, zeros, err) &&
-              pt_cl_buffer(scope, &l->gradient, count, zeros, err) &&
-              pt_cl_buffer(scope, &l->sources, l->plan.weight_count, l->plan.sources, err) &&
-              pt_cl_buffer(scope, &l->scratch, l->groups * scope->device->group_size, NULL, err) &&
-              pt_cl_buffer(scope, &l->squares, l->groups, NULL, err);
-    free(zeros);
+    float *floats = calloc(2 * count + 1, sizeof *floats);
+    bool *changes = calloc(count + 1, sizeof *changes), ok = floats && changes;
+    if (!ok) pt_fail_memory(err);
+    ok = ok && make_group_buffers(l, options, changes, err) && make_moves(l, changes, err) &&
+         pt_cl_buffer(scope, &l->moments, 2 * (size_t)l->trained_count, floats, err) &&
+         pt_cl_buffer(scope, &l->gradient, count, floats, err) &&
+         pt_cl_buffer(scope, &l->scratch, l->groups * scope->device->group_size, NULL, err) &&
+         pt_cl_buffer(scope, &l->squares, l->groups, NULL, err);
+    if (ok) {
+        memcpy(floats, params, count * sizeof *floats);
+        memcpy(floats + count, options->averaged, count * sizeof *floats);
+        pt_cl_plan_pack(&l->plan, floats);
+        ok = pt_cl_buffer(scope, &l->params, 2 * count, floats, err);
+    }
+    free(changes);
+    free(floats);
     return ok;
 }
 
 static bool make_update_kernels(learner *l, const char *source, pt_error *err) {
-    uint32_t first = l->plan.row_stages, end = l->plan.stage_count, weights = l->plan.weight_count;
+    uint32_t first = l->plan.row_stages, end = l->plan.stage_count;
     pt_cl_update settings = {0};
-    pt_cl_argument sum[] = {PT_CL_VALUE(l->param_count),
+    pt_cl_argument sum[] = {PT_CL_VALUE(l->trained_count),
                             PT_CL_VALUE(first),
                             PT_CL_VALUE(end),
                             PT_CL_BUFFER(l->runner.stages),
                             PT_CL_BUFFER(l->buffers.partials),
-                            PT_CL_BUFFER(l->group_of),
+                            PT_CL_BUFFER(l->trained),
                             PT_CL_BUFFER(l->gradient),
                             PT_CL_BUFFER(l->scratch),
                             PT_CL_BUFFER(l->squares),
                             {0}};
-    pt_cl_argument update[] = {PT_CL_VALUE(settings),     PT_CL_VALUE(l->param_count),
-                               PT_CL_BUFFER(l->group_of), PT_CL_BUFFER(l->factors),
-                               PT_CL_BUFFER(l->gradient), PT_CL_BUFFER(l->scratch),
-                               PT_CL_BUFFER(l->squares),  PT_CL_BUFFER(l->params),
-                               PT_CL_BUFFER(l->moments),  {0}};
-    pt_cl_argument repack[] = {PT_CL_VALUE(weights),
-                               PT_CL_BUFFER(l->sources),
+    pt_cl_argument update[] = {PT_CL_VALUE(settings),
+                               PT_CL_VALUE(l->trained_count),
+                               PT_CL_VALUE(l->param_count),
+                               PT_CL_BUFFER(l->trained),
+                               PT_CL_BUFFER(l->factors),
+                               PT_CL_BUFFER(l->gradient),
+                               PT_CL_BUFFER(l->scratch),
+                               PT_CL_BUFFER(l->squares),
+                               PT_CL_BUFFER(l->params),
+                               PT_CL_BUFFER(l->moments),
+                               {0}};
+    pt_cl_argument repack[] = {PT_CL_VALUE(l->move_count),
+                               PT_CL_BUFFER(l->moves),
                                PT_CL_BUFFER(l->params),
                                PT_CL_BUFFER(l->buffers.weights),
                                {0}};
@@ -107,13 +140,12 @@ static bool make_update_kernels(learner *l, const char *source, pt_error *err) {
 }
 
 static bool open_learner(learner *l, pt_cl_device *device, const pt_program *program,
-                         const pt_learner_options *options, pt_error *err) {
-    if (pt_cl_plan_init(&l->plan, program, l->rows, device->most_floats, err) != PT_OK)
-        return false;
+                         const float *params, const pt_learner_options *options, pt_error *err) {
+    if (pt_cl_schedule(&l->plan, program, l->rows, device->most_floats, err) != PT_OK) return false;
     size_t staging = l->plan.input_count + l->rows + 1 + l->rows * l->plan.loss_count;
     char *source = NULL;
-    bool ok = pt_cl_scope_open(&l->scope, device, staging, err) && make_row_buffers(l, err) &&
-              make_group_buffers(l, options, err) && make_update_buffers(l, err) &&
+    bool ok = pt_cl_scope_open(&l->scope, device, staging, err) &&
+              make_update_buffers(l, params, options, err) && make_row_buffers(l, err) &&
               pt_cl_runner_init(&l->runner, &l->scope, &l->plan, program, &l->buffers, l->rows,
                                 &source, err) &&
               make_update_kernels(l, source, err);
@@ -132,10 +164,7 @@ pt_learner *pt_cl_learner_new(pt_device *base, const pt_program *program, const 
     l->rows = options->rows;
     l->groups = GROUPS_PER_UNIT * device->units;
     l->param_count = program->param_count;
-    if (open_learner(l, device, program, options, err) &&
-        pt_cl_learner_write(&l->base, PT_LEARNER_PARAMS, params, err) == PT_OK &&
-        pt_cl_learner_write(&l->base, PT_LEARNER_AVERAGED, params, err) == PT_OK)
-        return &l->base;
+    if (open_learner(l, device, program, params, options, err)) return &l->base;
     pt_error_prefix(err, "training on batches of %zu", l->rows);
     pt_cl_learner_free(&l->base);
     return NULL;
@@ -212,23 +241,11 @@ pt_code pt_cl_learner_step(pt_learner *base, const pt_batch *batch, const pt_ste
     return ok ? PT_OK : err->code;
 }
 
-static size_t offset_of(const learner *l, pt_learner_array which) {
-    return which == PT_LEARNER_AVERAGED ? l->param_count : 0;
-}
-
 pt_code pt_cl_learner_read(pt_learner *base, pt_learner_array which, float *out, pt_error *err) {
     learner *l = (learner *)base;
     cl_mem from = which == PT_LEARNER_GRADIENT ? l->gradient : l->params;
-    bool ok = pt_cl_read(&l->scope, from, offset_of(l, which), l->param_count, out, err);
-    return pt_cl_finish(&l->scope, ok, err) ? PT_OK : err->code;
-}
-
-pt_code pt_cl_learner_write(pt_learner *base, pt_learner_array which, const float *values,
-                            pt_error *err) {
-    learner *l = (learner *)base;
-    assert(which != PT_LEARNER_GRADIENT);
-    bool ok = pt_cl_write(&l->scope, l->params, offset_of(l, which), l->param_count, values, err) &&
-              enqueue(l, l->repack, (pt_cl_argument){0}, err);
+    size_t offset = which == PT_LEARNER_AVERAGED ? l->param_count : 0;
+    bool ok = pt_cl_read(&l->scope, from, offset, l->param_count, out, err);
     return pt_cl_finish(&l->scope, ok, err) ? PT_OK : err->code;
 }
 

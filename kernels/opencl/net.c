@@ -4,6 +4,7 @@
 
 #include "kernels/opencl/opencl.h"
 #include "kernels/opencl/runner.h"
+#include "kernels/opencl/schedule.h"
 
 enum {
     LANES = 2, /* One lane of a slot copies while the other computes. */
@@ -129,7 +130,7 @@ static bool try_a_row(net *n, pt_error *err) {
 
 static bool open_net(net *n, pt_cl_device *device, const pt_program *program, const float *params,
                      pt_error *err) {
-    if (pt_cl_plan_init(&n->plan, program, 0, device->most_floats, err) != PT_OK) return false;
+    if (pt_cl_schedule(&n->plan, program, 0, device->most_floats, err) != PT_OK) return false;
     pt_cl_plan_pack(&n->plan, params);
     n->input_size = n->plan.inputs[0].size;
     n->output_size = pt_op_size(&program->ops[program->count - 1]) / n->plan.longest;

@@ -37,10 +37,6 @@ static inline size_t pt_cl_clamp(size_t n, size_t low, size_t high) {
     return n < low ? low : n > high ? high : n;
 }
 
-/* Plans inference if training_rows is 0, and else a step on up to so many rows. It refuses weights
- * or a row of more than most_floats. The caller frees the plan, after a failure too. */
-pt_code pt_cl_plan_init(pt_cl_plan *plan, const pt_program *program, size_t training_rows,
-                        size_t most_floats, pt_error *err);
-/* Brings the plan's weights up to date with an inference program's parameters. */
+/* Brings the plan's weights up to date with the parameters, which the averaged ones follow. */
 void pt_cl_plan_pack(pt_cl_plan *plan, const float *params);
 void pt_cl_plan_free(pt_cl_plan *plan);

@@ -17,23 +17,13 @@ typedef struct {
     size_t training_rows, most_floats;
     int now;             /* The operation being planned. */
     bool *live;          /* Whether each value has a gradient. */
+    int *last_use;       /* The last operation that needs each value. */
     pt_cl_stage *shapes; /* For each operation, the fields that its stages share. */
     pt_cl_block *blocks; /* The parts of a row that are in use, by rising offset. */
     size_t block_count;
     pt_error *err;
     pt_code code;
 } pt_cl_planner;
-
-/* How an operation is planned. `forward` also completes the fields that the others get. */
-typedef struct {
-    void (*forward)(pt_cl_planner *p, const pt_op *op, pt_cl_stage *s);
-    void (*backward)(pt_cl_planner *p, const pt_op *op, pt_cl_stage s);
-    void (*parameters)(pt_cl_planner *p, const pt_op *op, pt_cl_stage s);
-    /* The stage that stands in for a missing function, where one is all that it takes. */
-    uint32_t forward_stage, backward_stage;
-} pt_cl_recipe;
-
-extern const pt_cl_recipe pt_cl_recipes[PT_OP_KINDS];
 
 static inline uint32_t pt_cl_bits(float value) {
     uint32_t bits;

@@ -1,8 +1,7 @@
-/* The stages that each operation takes, forward and backward. */
+#include "kernels/opencl/recipes.h"
+
 #include <limits.h>
 #include <math.h>
-
-#include "kernels/opencl/planner.h"
 
 enum {
     BUSY_GROUP = 256,       /* A product is cut up to give one row about so many jobs, */
@@ -175,6 +174,17 @@ static void quantiles_forward(pt_cl_planner *p, const pt_op *op, pt_cl_stage *s)
     pt_cl_emit(p, PT_CL_STAGE_quantiles, *s);
 }
 
+/* Stages read whole quads, and each adds to a gradient as if no other value shared it. */
+bool pt_cl_is_view(const pt_cl_planner *p, int value) {
+    const pt_op *op = &p->program->ops[value];
+    return op->kind == PT_OP_SLICE && op->slice.first % 4 == 0 && !p->live[value];
+}
+
+static void slice_forward(pt_cl_planner *p, const pt_op *op, pt_cl_stage *s) {
+    s->index = op->slice.first;
+    if (!pt_cl_is_view(p, p->now)) pt_cl_emit(p, PT_CL_STAGE_slice, *s);
+}
+
 static void dropout_forward(pt_cl_planner *p, const pt_op *op, pt_cl_stage *s) {
     s->index = p->now;
     s->factor = pt_cl_bits(op->dropout.rate);
@@ -202,6 +212,11 @@ static void cross_entropy_forward(pt_cl_planner *p, const pt_op *op, pt_cl_stage
     pt_cl_emit(p, PT_CL_STAGE_cross_entropy, *s);
 }
 
+static void pinball_forward(pt_cl_planner *p, const pt_op *op, pt_cl_stage *s) {
+    s->count = pt_op_size(&p->program->ops[op->in[2]]);
+    pt_cl_emit(p, PT_CL_STAGE_pinball, *s);
+}
+
 #define FORWARD(function) .forward_stage = PT_CL_STAGE_##function
 #define BACKWARD(function) .backward_stage = PT_CL_STAGE_##function
 
@@ -222,10 +237,13 @@ const pt_cl_recipe pt_cl_recipes[PT_OP_KINDS] = {
     [PT_OP_COSINES] = {FORWARD(cosines), .backward = cosines_backward},
     [PT_OP_MULTIPLY] = {FORWARD(multiply), BACKWARD(multiply_backward)},
     [PT_OP_QUANTILES] = {.forward = quantiles_forward, BACKWARD(quantiles_backward)},
-    [PT_OP_DROPOUT] = {.forward = dropout_forward, BACKWARD(dropout_backward)},
+    [PT_OP_SLICE] = {.forward = slice_forward, BACKWARD(slice_backward)},
     [PT_OP_CONCAT] = {FORWARD(concat), BACKWARD(concat_backward)},
+    [PT_OP_LADDER] = {FORWARD(ladder), BACKWARD(ladder_backward)},
+    [PT_OP_DROPOUT] = {.forward = dropout_forward, BACKWARD(dropout_backward)},
     [PT_OP_BELLMAN] = {.forward = bellman_forward},
     [PT_OP_QUANTILE_LOSS] = {.forward = quantile_loss_forward, BACKWARD(quantile_loss_backward)},
     [PT_OP_CROSS_ENTROPY] = {.forward = cross_entropy_forward, BACKWARD(cross_entropy_backward)},
     [PT_OP_SQUARED_ERROR] = {FORWARD(squared_error), BACKWARD(squared_error_backward)},
+    [PT_OP_PINBALL] = {.forward = pinball_forward, BACKWARD(pinball_backward)},
 };

@@ -13,8 +13,8 @@ static const char *const function_names[] = {PT_CL_STAGES(NAME)};
 #define TEXT(...) #__VA_ARGS__
 #define MACRO(name) "#define " #name " " EXPANDED(name) "\n"
 #define EXPANDED(...) TEXT(__VA_ARGS__)
-static const char macros[] =
-    MACRO(PT_LEAKY_SLOPE) MACRO(PT_NORM_EPSILON) MACRO(PT_MIX(x)) MACRO(PT_MIX_STEP);
+static const char macros[] = MACRO(PT_LEAKY_SLOPE) MACRO(PT_NORM_EPSILON) MACRO(PT_LADDER_GAIN)
+    MACRO(PT_MIX(x)) MACRO(PT_MIX_STEP);
 
 #define CONSTANT(name)                                                                             \
     { #name, name }
@@ -31,7 +31,7 @@ static const struct {
     CONSTANT(PT_MOVE_MEAN_WEIGHT),   CONSTANT(PT_MOVE_SHAPE_WEIGHT),
     CONSTANT(PT_MOVE_REWARD),        CONSTANT(PT_MOVE_BONUS),
     CONSTANT(PT_MOVE_DISCOUNT),      CONSTANT(PT_MOVE_NEXT),
-    CONSTANT(PT_MOVE_SIZE),
+    CONSTANT(PT_MOVE_SIZE),          CONSTANT(PT_LADDER_LIMIT),
 };
 
 /* Defines the macro NAMES as one NAME(number, function, fields) for each stage; see cl/run.cl. */

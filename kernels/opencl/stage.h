@@ -13,16 +13,16 @@ typedef uint uint32_t;
 /* clang-format off */
 #define PT_CL_INFERENCE_STAGES(X)                                                                  \
     X(take_input) X(give_output) X(normalize_input) X(embed) X(linear) X(linear_sum) X(attend)     \
-    X(add_norm) X(softmax) X(cosines) X(multiply) X(rises) X(quantiles)
+    X(add_norm) X(softmax) X(cosines) X(multiply) X(rises) X(quantiles) X(slice) X(concat) X(ladder)
 
 #define PT_CL_TRAINING_STAGES(X)                                                                   \
-    X(dropout) X(concat) X(bellman) X(atom_losses) X(quantile_loss) X(cross_entropy)               \
+    X(dropout) X(bellman) X(atom_losses) X(quantile_loss) X(cross_entropy) X(pinball)              \
     X(squared_error) X(clear) X(give_loss)                                                         \
     X(normalize_backward) X(activation_backward) X(fold_windows) X(attend_backward_queries)        \
     X(attend_backward_keys) X(add_norm_backward) X(softmax_backward) X(cosines_slopes)             \
     X(cosines_backward) X(multiply_backward) X(quantiles_backward) X(dropout_backward)             \
     X(concat_backward) X(quantile_loss_backward) X(cross_entropy_backward)                         \
-    X(squared_error_backward)
+    X(squared_error_backward) X(slice_backward) X(ladder_backward) X(pinball_backward)
 
 #define PT_CL_GRADIENT_STAGES(X)                                                                   \
     X(bias_gradient) X(normalize_gradient) X(embed_gradient) X(linear_gradient)                    \
@@ -69,7 +69,7 @@ typedef struct {
     uint32_t weight, bias;     /* Offsets in the weights. */
     uint32_t mean, variance;   /* Likewise. */
     uint32_t table;            /* Likewise: position signals, or kept counts by visible keys. */
-    uint32_t index;            /* The input's offset, or the number of a dropout or a loss. */
+    uint32_t index;            /* An input's or slice's offset; a dropout's or loss's number. */
     uint32_t count;            /* Of quantiles, ids or classes, or of the losses. */
     uint32_t actions, atoms;   /* Of an fqf head and of its target. */
     uint32_t window, step;     /* Of a product. */

@@ -72,7 +72,7 @@ static void check_poisoned(pt_specimen *t, pt_device *device, pt_net *net, const
 
 START_TEST(a_row_that_is_not_finite_shows_it_and_spares_the_others) {
     pt_specimen t;
-    pt_specimen_random(&t, _i / 2 * PT_FAMILIES + _i % 2, 19,
+    pt_specimen_random(&t, _i / PT_FAMILY_TOKENS * PT_FAMILIES + _i % PT_FAMILY_TOKENS, 19,
                        PT_ROWS_ANY); /* Ids are always valid. */
     for (pt_device **device = pt_test_devices(); *device; device++) {
         pt_net *net = pt_test_net(*device, &t.program, t.params, 1);
@@ -136,8 +136,8 @@ START_TEST(slots_run_at_once_without_mixing) {
 }
 
 void pt_test_add(TCase *tests) {
-    pt_test_add_cases(tests, a_row_has_the_same_bits_anywhere_in_any_batch, 24, 3);
+    pt_test_add_cases(tests, a_row_has_the_same_bits_anywhere_in_any_batch, 24, PT_FAMILIES);
     pt_test_add_cases(tests, a_batch_may_be_far_larger_than_any_buffer, 2, 2);
-    pt_test_add_cases(tests, a_row_that_is_not_finite_shows_it_and_spares_the_others, 30, 2);
+    pt_test_add_cases(tests, a_row_that_is_not_finite_shows_it_and_spares_the_others, 30, 3);
     pt_test_add_cases(tests, slots_run_at_once_without_mixing, 3, 2);
 }

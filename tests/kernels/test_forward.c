@@ -47,11 +47,11 @@ START_TEST(a_head_holds_when_its_masses_and_steps_are_extreme) {
 START_TEST(new_parameters_replace_the_old_entirely) {
     pt_specimen t;
     pt_specimen_random(&t, _i, 3, PT_ROWS_ANY);
-    pt_specimen other = pt_specimen_new(t.architecture, 1);
+    for (size_t i = 0; i < t.program.param_count; i++) t.averaged[i] = 0.5f * t.params[i] + 0.01f;
     size_t bytes = pt_test_floats(&t.program, t.program.count - 1, &t.batch, 3) * sizeof(float);
     for (pt_device **device = pt_test_devices(); *device; device++) {
         pt_net *fresh = pt_test_net(*device, &t.program, t.params, 1);
-        pt_net *changed = pt_test_net(*device, &t.program, other.params, 1);
+        pt_net *changed = pt_test_net(*device, &t.program, t.averaged, 1);
         pt_error err;
         pt_test_ok(pt_net_set_params(changed, t.params, &err) == PT_OK, &err);
         float *expected = pt_test_run(fresh, &t.program, &t.batch);
@@ -62,7 +62,6 @@ START_TEST(new_parameters_replace_the_old_entirely) {
         pt_net_free(changed);
         pt_net_free(fresh);
     }
-    pt_specimen_free(&other);
     pt_specimen_free(&t);
 }
 

@@ -65,7 +65,7 @@ START_TEST(steps_follow_adamw) {
     /* The first group is left out, and must stay as it is. */
     memcpy(t.averaged + groups->offset, t.params + groups->offset, groups->count * sizeof(float));
     t.params[groups[1].offset] = 0;
-    pt_learner_options options = {5, 1, groups + 1, count - 1};
+    pt_learner_options options = {5, 1, groups + 1, count - 1, NULL};
     weight *weights = pt_test_alloc(t.program.param_count, sizeof *weights);
     for (pt_device **device = pt_test_devices(); *device; device++) {
         for (size_t i = 0; i < t.program.param_count; i++)
@@ -95,26 +95,23 @@ static bool same_array(const pt_specimen *t, pt_learner *a, pt_learner *b, pt_le
     return same;
 }
 
-static void copy_array(const pt_specimen *t, pt_learner *from, pt_learner *to,
-                       pt_learner_array which) {
-    float *values = pt_lesson_read(t, from, which);
-    pt_error err;
-    pt_test_ok(pt_learner_write(to, which, values, &err) == PT_OK, &err);
-    free(values);
-}
-
 /* This shows repacked weights that go stale, and sums that are not cleared. */
 START_TEST(a_gradient_depends_only_on_the_current_parameters_and_batch) {
     pt_specimen t;
     pt_lesson_random(&t, _i + 3, 21, PT_ROWS_ANY);
     pt_batch fewer = pt_specimen_slice(&t, 2, 3);
-    pt_learner_options options = {.rows = 21, .threads = 1};
+    pt_param_group groups[PT_LESSON_GROUPS];
+    size_t count = pt_lesson_groups(&t, groups), frozen = _i % 2 ? count / 2 : 0;
+    pt_learner_options options = {21, 1, groups + frozen, count - frozen, NULL};
     for (pt_device **device = pt_test_devices(); *device; device++) {
         pt_learner *used = pt_lesson_learner(&t, *device, options);
-        pt_learner *fresh = pt_lesson_learner(&t, *device, options);
         for (int i = 0; i < 2; i++) pt_lesson_step(used, &t.batch, pt_lesson_settings(&t), NULL);
-        copy_array(&t, used, fresh, PT_LEARNER_PARAMS);
-        copy_array(&t, used, fresh, PT_LEARNER_AVERAGED);
+        pt_specimen later = t;
+        later.params = pt_lesson_read(&t, used, PT_LEARNER_PARAMS);
+        later.averaged = pt_lesson_read(&t, used, PT_LEARNER_AVERAGED);
+        pt_learner *fresh = pt_lesson_learner(&later, *device, options);
+        free(later.averaged);
+        free(later.params);
         double losses[2][PT_LESSON_LOSSES];
         pt_lesson_step(used, &fewer, pt_lesson_settings(&t), losses[0]);
         pt_lesson_step(fresh, &fewer, pt_lesson_settings(&t), losses[1]);

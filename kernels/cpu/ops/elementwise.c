@@ -1,4 +1,4 @@
-/* Operations that copy or scale elements: PT_OP_EMBED, MULTIPLY, DROPOUT and CONCAT. */
+/* Operations that copy or scale elements: PT_OP_EMBED, MULTIPLY, DROPOUT, SLICE and CONCAT. */
 #include "kernels/cpu/ops.h"
 #include "kernels/cpu/ops/vector.h"
 
@@ -80,6 +80,22 @@ static void dropout_backward(const pt_cpu_call *c) {
 
 const pt_cpu_op PT_NAME(pt_cpu_dropout) = {.forward = dropout_forward,
                                            .backward = dropout_backward};
+
+static void slice_forward(const pt_cpu_call *c) {
+    const size_t n = pt_op_size(c->op);
+    const float *x = c->in[0] + c->op->slice.first;
+    for (size_t row = 0; row < c->rows; row++)
+        memcpy(c->out + row * n, x + row * c->in_size[0], n * sizeof *x);
+}
+
+static void slice_backward(const pt_cpu_call *c) {
+    const size_t n = pt_op_size(c->op);
+    float *dx = c->din[0] + c->op->slice.first;
+    for (size_t row = 0; row < c->rows; row++)
+        add_scaled(dx + row * c->in_size[0], 1, c->dout + row * n, n);
+}
+
+const pt_cpu_op PT_NAME(pt_cpu_slice) = {.forward = slice_forward, .backward = slice_backward};
 
 static void concat_forward(const pt_cpu_call *c) {
     float *y = c->out;

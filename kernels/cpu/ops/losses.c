@@ -12,8 +12,9 @@ static void bellman_target(const pt_op *op, float *target, const float *move, co
     for (size_t a = 1; a < actions; a++)
         if (expected[a] + offset[a] > expected[best] + offset[best]) best = a;
     const float *quantile = expected + actions + (actions + best) * n;
-    const float gain = move[PT_MOVE_REWARD] + move[PT_MOVE_BONUS] * surprise;
     const float discount = move[PT_MOVE_DISCOUNT];
+    const float gain =
+        move[PT_MOVE_REWARD] + move[PT_MOVE_BONUS] * surprise + discount * offset[best];
     target[PT_TARGET_MEAN_WEIGHT] = move[PT_MOVE_MEAN_WEIGHT];
     target[PT_TARGET_SHAPE_WEIGHT] = move[PT_MOVE_SHAPE_WEIGHT];
     target[PT_TARGET_MEAN] = gain + discount * expected[best];
@@ -131,3 +132,24 @@ static void squared_error(const pt_cpu_call *c) {
 
 const pt_cpu_op PT_NAME(pt_cpu_squared_error) = {.forward = squared_error,
                                                  .backward = squared_error};
+
+static void pinball(const pt_cpu_call *c) {
+    const size_t n = c->in_size[2], tokens = c->in_size[0] / n;
+    for (size_t row = 0; row < c->rows; row++) {
+        vec sum = {0};
+        for (size_t t = row * tokens; t < (row + 1) * tokens; t++) {
+            const float outcome = c->in[1][2 * t], weight = c->in[1][2 * t + 1] / (float)n;
+            float *dx = gradient_at(c, 0, t * n);
+            for (size_t i = 0; weight != 0 && i < n; i += LANES) {
+                const vec u = outcome - load(c->in[0] + t * n + i);
+                const vec level = load(c->in[2] + row * n + i);
+                const vec slope = weight * pick(less(u, splat(0)), level - 1, level);
+                sum += only(within(i, n), u * slope);
+                if (dx) add_at(dx, i, n, -c->dout[row] * slope);
+            }
+        }
+        c->out[row] = lane_sum(sum);
+    }
+}
+
+const pt_cpu_op PT_NAME(pt_cpu_pinball) = {.forward = pinball, .backward = pinball};

@@ -63,6 +63,14 @@ INLINE void dropout_backward(team t, stage s) {
         p.values[s.dx + p.element] += dropped(t, s, p, p.values[s.dout + p.element]);
 }
 
+INLINE void slice(team t, stage s) {
+    foreach (p, t, s, s.width) p.values[s.out + p.element] = p.values[s.x + s.index + p.element];
+}
+
+INLINE void slice_backward(team t, stage s) {
+    foreach (p, t, s, s.width) p.values[s.dx + s.index + p.element] += p.values[s.dout + p.element];
+}
+
 INLINE void concat(team t, stage s) {
     foreach (p, t, s, s.width) {
         uint i = p.element;

@@ -14,6 +14,7 @@ INLINE void bellman(team t, stage s) {
         forecast f = forecast_of(s, next, best);
         float surprise = s.z == PT_CL_ABSENT ? 0 : p.values[s.z];
         float gain = fma(move[PT_MOVE_BONUS], surprise, move[PT_MOVE_REWARD]);
+        gain = fma(move[PT_MOVE_DISCOUNT], offsets[best], gain);
         out[PT_TARGET_SIZE + p.part] = fma(move[PT_MOVE_DISCOUNT], f.quantiles[p.part], gain);
         out[PT_TARGET_SIZE + s.count + p.part] = next[masses + best * s.count + p.part];
         if (p.part > 0) continue;
@@ -37,14 +38,14 @@ INLINE void atom_losses(team t, stage s) {
         uint action = p.part / s.atoms, j = p.part % s.atoms, nearest = 0;
         const SPACE float *target = target_of(p, s, action), *atoms = target + PT_TARGET_SIZE;
         forecast f = forecast_of(s, p.values + s.x, action);
-        float pinball = 0, least = INFINITY;
+        float sum = 0, least = INFINITY;
         for (uint i = 0; i < s.count; i++) {
             float u = atoms[j] - f.quantiles[i];
-            pinball = fma(u, f.levels[i] - (u < 0), pinball);
+            sum = fma(u, f.levels[i] - (u < 0), sum);
             if (fabs(u) < least) least = fabs(u), nearest = i;
         }
         float surprise = -log(p.values[s.y + action * s.count + nearest] + MASS_FLOOR);
-        float loss = fma(as_float(s.factor), surprise, pinball / s.count);
+        float loss = fma(as_float(s.factor), surprise, sum / s.count);
         float weight = target[PT_TARGET_SHAPE_WEIGHT] * atoms[s.atoms + j];
         atoms_of(p, s, action)[j] = (float2)(weight * loss, (float)nearest);
     }
@@ -127,6 +128,29 @@ INLINE void squared_error_backward(team t, stage s) {
         SPACE float *v = p.values + p.part;
         v[s.dx] += p.values[s.dout] * 2 * (v[s.x] - v[s.y]) / s.x_size;
     }
+}
+
+/* The miss of quantile i, and the loss's slope in that miss. */
+INLINE float2 pinball_term(place p, stage s, uint i) {
+    const SPACE float *outcome = p.values + s.y + 2 * (i / s.count);
+    float u = outcome[1] == 0 ? 0 : outcome[0] - p.values[s.x + i];
+    return (float2)(u, outcome[1] / s.count * (p.values[s.z + i % s.count] - (u < 0)));
+}
+
+INLINE void pinball(team t, stage s) {
+    foreach (p, t, s, 1) {
+        float sum = 0;
+        for (uint i = 0; i < s.x_size; i++) {
+            float2 term = pinball_term(p, s, i);
+            sum = fma(term.x, term.y, sum);
+        }
+        p.values[s.out] = sum;
+    }
+}
+
+INLINE void pinball_backward(team t, stage s) {
+    foreach (p, t, s, s.x_size)
+        p.values[s.dx + p.part] -= p.values[s.dout] * pinball_term(p, s, p.part).y;
 }
 
 /* Reports each row's sum of a value that counts as a loss, and starts that value's gradient. */

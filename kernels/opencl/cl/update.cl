@@ -11,14 +11,15 @@ static float group_sum(float value, global float *scratch) {
     return sum;
 }
 
-/* Adds up the slices that the stages from `first` to `end` left for each parameter, and gives each
- * work-group's sum of squares over the trained ones. */
+/* Adds up the slices that the stages from `first` to `end` left for each of the `count` trained
+ * parameters (an index and a group), and gives each work-group's sum of squares. */
 kernel void sum_gradients(uint count, uint first, uint end, global const stage *restrict stages,
                           global const float *restrict partials,
-                          global const uint *restrict group_of, global float *restrict gradient,
+                          global const uint2 *restrict trained, global float *restrict gradient,
                           global float *scratch, global float *restrict squares) {
     float own = 0;
-    for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
+    for (uint k = get_global_id(0); k < count; k += get_global_size(0)) {
+        uint i = trained[k].x;
         float sum = 0;
         for (global const stage *s = stages + first; s < stages + end; s++) {
             if (i - s->first >= s->elements) continue;
@@ -27,15 +28,15 @@ kernel void sum_gradients(uint count, uint first, uint end, global const stage *
             for (uint slice = 0; slice < s->slices; slice++) sum += slices[slice * s->elements];
         }
         gradient[i] = sum;
-        if (group_of[i] != PT_CL_ABSENT) own = fma(sum, sum, own);
+        own = fma(sum, sum, own);
     }
     float total = group_sum(own, scratch);
     if (get_local_id(0) == 0) squares[get_group_id(0)] = total;
 }
 
-/* It has as many work-groups as sum_gradients. The averaged parameters follow the `count` in
- * params, and a group's factors are on the rate, the decay and l1. */
-kernel void update(pt_cl_update u, uint count, global const uint *restrict group_of,
+/* It has as many work-groups as sum_gradients. The averaged parameters are in params from
+ * `averaged` on, and a group's factors are on the rate, the decay and l1. */
+kernel void update(pt_cl_update u, uint count, uint averaged, global const uint2 *restrict trained,
                    global const float4 *restrict factors, global const float *restrict gradient,
                    global float *scratch, global const float *restrict squares,
                    global float *restrict params, global float2 *restrict moments) {
@@ -43,23 +44,24 @@ kernel void update(pt_cl_update u, uint count, global const uint *restrict group
     for (uint i = get_local_id(0); i < get_num_groups(0); i += get_local_size(0)) own += squares[i];
     float norm = sqrt(group_sum(own, scratch));
     float shrink = u.clip > 0 && norm > u.clip ? u.clip / norm : 1;
-    for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
-        if (group_of[i] == PT_CL_ABSENT) continue;
-        float4 factor = factors[group_of[i]];
+    for (uint k = get_global_id(0); k < count; k += get_global_size(0)) {
+        uint i = trained[k].x;
+        float4 factor = factors[trained[k].y];
         float w = params[i], rate = u.rate * factor.x;
         float g = gradient[i] * shrink + u.l1 * factor.z * sign(w);
-        float m = u.beta1 * moments[i].x + (1 - u.beta1) * g;
-        float v = u.beta2 * moments[i].y + (1 - u.beta2) * g * g;
+        float m = u.beta1 * moments[k].x + (1 - u.beta1) * g;
+        float v = u.beta2 * moments[k].y + (1 - u.beta2) * g * g;
         w = w * (1 - rate * u.decay * factor.y) -
             rate * m * u.correction1 / (sqrt(v * u.correction2) + u.epsilon);
-        moments[i] = (float2)(m, v);
+        moments[k] = (float2)(m, v);
         params[i] = w;
-        params[count + i] += u.averaging * (w - params[count + i]);
+        params[averaged + i] += u.averaging * (w - params[averaged + i]);
     }
 }
 
-kernel void repack(uint count, global const uint *restrict sources,
+/* Each move is a weight and the parameter that it copies. */
+kernel void repack(uint count, global const uint2 *restrict moves,
                    global const float *restrict params, global float *restrict weights) {
     for (uint i = get_global_id(0); i < count; i += get_global_size(0))
-        if (sources[i] != PT_CL_ABSENT) weights[i] = params[sources[i]];
+        weights[moves[i].x] = params[moves[i].y];
 }

@@ -1,14 +1,29 @@
 /* Every stage, under every way of sharing out rows. It is small enough for Oclgrind. */
 #include "kernels/opencl/runner.h"
+#include "kernels/opencl/schedule.h"
 #include "tests/kernels/opencl/opencl.h"
 
 static void mark_stages(bool used[PT_CL_FUNCTIONS], pt_specimen t, size_t training_rows) {
     pt_cl_plan plan;
     pt_error err;
-    pt_test_ok(pt_cl_plan_init(&plan, &t.program, training_rows, INT32_MAX, &err) == PT_OK, &err);
+    pt_test_ok(pt_cl_schedule(&plan, &t.program, training_rows, INT32_MAX, &err) == PT_OK, &err);
     for (size_t i = 0; i < plan.stage_count; i++) used[plan.stages[i].function] = true;
     pt_cl_plan_free(&plan);
     pt_specimen_free(&t);
+}
+
+static const char dense[] = "{\"input\":{\"size\":9},\"layers\":[{\"type\":\"dense\",\"size\":5}]}";
+
+static pt_specimen tiny_graph(void) {
+    pt_specimen t = pt_specimen_new(dense, 1);
+    pt_specimen_branch(&t);
+    return t;
+}
+
+static pt_specimen tiny_forecast(void) {
+    pt_specimen t = pt_specimen_new(dense, 1);
+    pt_lesson_build(&t, PT_LESSON_FORECAST);
+    return t;
 }
 
 START_TEST(the_models_of_this_suite_use_every_stage) {
@@ -17,6 +32,8 @@ START_TEST(the_models_of_this_suite_use_every_stage) {
         mark_stages(used, pt_test_tiny_model(ragged), 0);
         mark_stages(used, pt_test_tiny_lesson(ragged), 1);
     }
+    mark_stages(used, tiny_graph(), 0);
+    mark_stages(used, tiny_forecast(), 1);
     for (int i = 0; i < PT_CL_FUNCTIONS; i++) ck_assert_msg(used[i], "stage %d is not used", i);
 }
 
@@ -31,7 +48,7 @@ static pt_cl_device *device_for(int number) {
 
 START_TEST(inference_agrees_with_the_reference_in_few_rows_and_many) {
     pt_cl_device *device = device_for(_i);
-    pt_specimen t = pt_test_tiny_model(_i / 2);
+    pt_specimen t = _i < 4 ? pt_test_tiny_model(_i / 2) : tiny_graph();
     size_t sizes[] = {2, pt_cl_few_rows(device) + 1};
     for (size_t k = 0; k < 2; k++) {
         ck_assert(pt_specimen_draw(&t, sizes[k], PT_ROWS_CLEAR));
@@ -41,7 +58,7 @@ START_TEST(inference_agrees_with_the_reference_in_few_rows_and_many) {
 }
 
 START_TEST(training_agrees_with_the_cpu) {
-    pt_specimen t = pt_test_tiny_lesson(_i / 2);
+    pt_specimen t = _i < 4 ? pt_test_tiny_lesson(_i / 2) : tiny_forecast();
     ck_assert(pt_specimen_draw(&t, pt_cl_few_rows(device_for(_i)) + 1, PT_ROWS_SMOOTH));
     pt_test_gradient_agrees_with_cpu(&t);
     pt_specimen_free(&t);
@@ -61,7 +78,7 @@ START_TEST(an_embedding_of_many_ids_has_the_gradient_of_the_cpu) {
 
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, the_models_of_this_suite_use_every_stage);
-    tcase_add_loop_test(tests, inference_agrees_with_the_reference_in_few_rows_and_many, 0, 4);
-    tcase_add_loop_test(tests, training_agrees_with_the_cpu, 0, 4);
+    tcase_add_loop_test(tests, inference_agrees_with_the_reference_in_few_rows_and_many, 0, 5);
+    tcase_add_loop_test(tests, training_agrees_with_the_cpu, 0, 5);
     tcase_add_test(tests, an_embedding_of_many_ids_has_the_gradient_of_the_cpu);
 }

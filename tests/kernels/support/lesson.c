@@ -1,6 +1,9 @@
 #include "tests/kernels/support/lesson.h"
 
+#include <math.h>
+
 #include "base/random.h"
+#include "tests/kernels/support/graph.h"
 
 static float uniform(pt_specimen *t) { return (float)pt_random_uniform(&t->random); }
 
@@ -32,6 +35,20 @@ static void draw_targets(pt_specimen *t, const pt_op *input, float *row, size_t 
     }
 }
 
+/* An outcome of weight 0 is not known. */
+static void draw_outcomes(pt_specimen *t, const pt_op *input, float *row, size_t count) {
+    pt_draw_normal(t, input, row, count);
+    for (size_t i = 0; i < count; i += 2) {
+        row[i + 1] = below(t, 5) ? 2 * uniform(t) : 0;
+        if (row[i + 1] == 0) row[i] = NAN;
+    }
+}
+
+static void draw_levels(pt_specimen *t, const pt_op *input, float *row, size_t count) {
+    (void)input;
+    for (size_t i = 0; i < count; i++) row[i] = uniform(t);
+}
+
 /* Leaves one next action, at least, allowed. */
 static void draw_moves(pt_specimen *t, const pt_op *input, float *row, size_t count,
                        uint32_t nexts) {
@@ -42,8 +59,8 @@ static void draw_moves(pt_specimen *t, const pt_op *input, float *row, size_t co
         move[PT_MOVE_DISCOUNT] = below(t, 5) ? uniform(t) : 0;
         move[PT_MOVE_NEXT] = (float)below(t, nexts);
         for (size_t b = 0; b < input->tokens; b++)
-            move[PT_MOVE_SIZE + b] = below(t, 3) ? 0 : -1e30f;
-        move[PT_MOVE_SIZE + (size_t)(pt_random_uniform(&t->random) * input->tokens)] = 0;
+            move[PT_MOVE_SIZE + b] = below(t, 3) ? -uniform(t) : -1e30f;
+        move[PT_MOVE_SIZE + (size_t)(pt_random_uniform(&t->random) * input->tokens)] = -0.3f;
     }
 }
 
@@ -55,20 +72,11 @@ static void draw_moves_to_two(pt_specimen *t, const pt_op *input, float *row, si
     draw_moves(t, input, row, count, 2);
 }
 
-static uint32_t size_of(const pt_specimen *t, int value) {
-    return (uint32_t)pt_op_size(&t->program.ops[value]);
-}
-
-static int add(pt_specimen *t, pt_op_kind kind, uint32_t tokens, uint32_t width, pt_op op) {
-    op.kind = kind, op.tokens = tokens, op.width = width;
-    return pt_program_add(&t->program, op);
-}
-
 static int add_input(pt_specimen *t, uint32_t tokens, uint32_t width, pt_draw *draw) {
     uint32_t index = 0;
     while (t->draw[index]) index++;
     t->draw[index] = draw;
-    return add(t, PT_OP_INPUT, tokens, width, (pt_op){.input = {index}});
+    return pt_graph_add(&t->program, PT_OP_INPUT, tokens, width, (pt_op){.input = {index}});
 }
 
 static int add_state(pt_specimen *t) {
@@ -77,53 +85,58 @@ static int add_state(pt_specimen *t) {
                      pt_model_vocabulary(t->model) ? pt_draw_ids : pt_draw_normal);
 }
 
-static int add_concat(pt_specimen *t, int x, int y) {
-    return add(t, PT_OP_CONCAT, 1, size_of(t, x) + size_of(t, y), (pt_op){.in = {x, y}});
-}
-
-/* With parameters of its own, after the model's. */
-static int add_linear(pt_specimen *t, int x, uint32_t width, pt_act activation) {
-    uint32_t window = size_of(t, x);
-    pt_op op = {
-        .in = {x}, .weight = t->program.param_count, .linear = {window, window, activation}};
-    op.bias = op.weight + (size_t)width * window;
-    t->program.param_count = op.bias + width;
-    return add(t, PT_OP_LINEAR, 1, width, op);
-}
-
 static void add_quantile_loss(pt_specimen *t, pt_model_values head, int targets) {
     pt_op op = {.in = {head.output, head.masses, targets}, .loss_weight = 0.8f};
     op.quantiles = head_of(t)->quantiles;
     op.quantiles.huber_delta = 0.7f;
     op.quantiles.entropy_weight = 0.1f;
-    add(t, PT_OP_QUANTILE_LOSS, 1, 1, op);
+    pt_graph_add(&t->program, PT_OP_QUANTILE_LOSS, 1, 1, op);
 }
 
 static int add_next_state(pt_specimen *t, int state) {
     pt_model_values next = pt_model_append(t->model, &t->program, state, PT_PASS_TARGET);
-    return add_concat(t, next.output, next.masses);
+    return pt_graph_concat(&t->program, next.output, next.masses);
 }
 
 /* Returns the surprise. */
 static int add_curiosity(pt_specimen *t, int encoded, int next_state) {
     int next = pt_model_append(t->model, &t->program, next_state, PT_PASS_ENCODE).output;
     int action = add_input(t, 1, 1, draw_labels);
-    int hidden = add_linear(t, add_concat(t, encoded, next), 11, PT_ACT_LEAKY_RELU);
-    int logits = add_linear(t, hidden, head_of(t)->quantiles.actions, PT_ACT_NONE);
-    add(t, PT_OP_CROSS_ENTROPY, 1, 1, (pt_op){.in = {logits, action}, .loss_weight = 1.5f});
-    int guess = add_linear(t, add_concat(t, encoded, action), size_of(t, next), PT_ACT_TANH);
-    return add(t, PT_OP_SQUARED_ERROR, 1, 1, (pt_op){.in = {guess, next}, .loss_weight = 2});
+    int hidden = pt_graph_dense(&t->program, pt_graph_concat(&t->program, encoded, next), 11,
+                                PT_ACT_LEAKY_RELU);
+    int logits = pt_graph_dense(&t->program, hidden, head_of(t)->quantiles.actions, PT_ACT_NONE);
+    pt_graph_add(&t->program, PT_OP_CROSS_ENTROPY, 1, 1,
+                 (pt_op){.in = {logits, action}, .loss_weight = 1.5f});
+    int guess = pt_graph_dense(&t->program, pt_graph_concat(&t->program, encoded, action),
+                               pt_op_size(&t->program.ops[next]), PT_ACT_TANH);
+    return pt_graph_add(&t->program, PT_OP_SQUARED_ERROR, 1, 1,
+                        (pt_op){.in = {guess, next}, .loss_weight = 2});
 }
 
 static int add_bellman(pt_specimen *t, int encoded, bool curious) {
     uint32_t actions = head_of(t)->quantiles.actions, count = head_of(t)->quantiles.count;
     int next_state = add_state(t), nexts = add_next_state(t, next_state);
-    if (!curious) nexts = add_concat(t, nexts, add_next_state(t, add_state(t)));
+    if (!curious) nexts = pt_graph_concat(&t->program, nexts, add_next_state(t, add_state(t)));
     int surprise = curious ? add_curiosity(t, encoded, next_state) : PT_NONE;
     int moves = add_input(t, actions, PT_MOVE_SIZE + actions,
                           curious ? draw_moves_to_one : draw_moves_to_two);
-    return add(t, PT_OP_BELLMAN, actions, PT_TARGET_SIZE + 2 * count,
-               (pt_op){.in = {moves, nexts, surprise}, .quantiles = head_of(t)->quantiles});
+    return pt_graph_add(
+        &t->program, PT_OP_BELLMAN, actions, PT_TARGET_SIZE + 2 * count,
+        (pt_op){.in = {moves, nexts, surprise}, .quantiles = head_of(t)->quantiles});
+}
+
+/* Beside the model lies a frozen layer, with unused parameters before it. */
+static void add_forecast(pt_specimen *t, int output) {
+    pt_program *program = &t->program;
+    program->param_count += 5;
+    int frozen = pt_graph_dense(program, 0, 6, PT_ACT_TANH);
+    program->ops[frozen].target = true;
+    int quantiles = pt_graph_branch(program, (int[]){0, output, frozen}, 3, &t->random);
+    uint32_t tokens = program->ops[quantiles].tokens, width = program->ops[quantiles].width;
+    int outcomes = add_input(t, tokens, 2, draw_outcomes);
+    int levels = add_input(t, 1, width, draw_levels);
+    pt_graph_add(program, PT_OP_PINBALL, 1, 1,
+                 (pt_op){.in = {quantiles, outcomes, levels}, .loss_weight = 1.5f});
 }
 
 static void add_losses(pt_specimen *t, pt_lesson lesson) {
@@ -131,11 +144,14 @@ static void add_losses(pt_specimen *t, pt_lesson lesson) {
     const pt_op *head = head_of(t);
     if (lesson == PT_LESSON_REGRESSION) {
         int wanted = add_input(t, head->tokens, head->width, pt_draw_normal);
-        add(t, PT_OP_SQUARED_ERROR, 1, 1, (pt_op){.in = {model.output, wanted}, .loss_weight = 3});
+        pt_graph_add(&t->program, PT_OP_SQUARED_ERROR, 1, 1,
+                     (pt_op){.in = {model.output, wanted}, .loss_weight = 3});
     } else if (lesson == PT_LESSON_NEXT_TOKEN) {
         int labels = add_input(t, head->tokens, 1, draw_labels);
-        add(t, PT_OP_CROSS_ENTROPY, head->tokens, 1,
-            (pt_op){.in = {model.output, labels}, .loss_weight = 0.5f});
+        pt_graph_add(&t->program, PT_OP_CROSS_ENTROPY, head->tokens, 1,
+                     (pt_op){.in = {model.output, labels}, .loss_weight = 0.5f});
+    } else if (lesson == PT_LESSON_FORECAST) {
+        add_forecast(t, model.output);
     } else if (lesson == PT_LESSON_QUANTILES) {
         uint32_t width = PT_TARGET_SIZE + 2 * (below(t, 2) ? 1 : 1 + below(t, 20));
         add_quantile_loss(t, model, add_input(t, head->quantiles.actions, width, draw_targets));
@@ -145,7 +161,7 @@ static void add_losses(pt_specimen *t, pt_lesson lesson) {
 }
 
 void pt_lesson_build(pt_specimen *t, pt_lesson lesson) {
-    size_t own = t->program.param_count;
+    size_t own = pt_model_program(t->model)->param_count;
     pt_program_free(&t->program);
     t->draw[0] = NULL;
     add_losses(t, lesson);
@@ -169,7 +185,7 @@ void pt_lesson_random(pt_specimen *t, int number, size_t rows, pt_rows kind) {
     pt_lesson lesson = number % PT_LESSONS;
     for (;;) {
         pt_family family = lesson == PT_LESSON_NEXT_TOKEN ? PT_FAMILY_TOKENS : PT_FAMILY_HEAD;
-        if (lesson == PT_LESSON_REGRESSION && pt_random_below(&random, 4)) family = PT_FAMILY_FLAT;
+        if (lesson <= PT_LESSON_FORECAST && pt_random_below(&random, 4)) family = PT_FAMILY_FLAT;
         int layers = pt_test_on_opencl() ? 3 : 1 + (int)pt_random_below(&random, 3);
         if (lesson >= PT_LESSON_Q_LEARNING) layers = 1 + layers / 3; /* The model runs thrice. */
         bool small = number / PT_LESSONS % 4 != 3;
@@ -199,10 +215,10 @@ pt_learner *pt_lesson_learner(const pt_specimen *t, pt_device *device, pt_learne
         options.group_count = pt_lesson_groups(t, groups);
         options.groups = groups;
     }
+    if (!options.averaged) options.averaged = t->averaged;
     pt_error err;
     pt_learner *learner = pt_learner_new(device, &t->program, t->params, &options, &err);
     pt_test_ok(learner != NULL, &err);
-    pt_test_ok(pt_learner_write(learner, PT_LEARNER_AVERAGED, t->averaged, &err) == PT_OK, &err);
     return learner;
 }
 

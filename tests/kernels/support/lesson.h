@@ -6,6 +6,7 @@
 
 typedef enum {
     PT_LESSON_REGRESSION, /* Squared error on the output of any model but a token model. */
+    PT_LESSON_FORECAST,   /* The pinball loss on a random graph after such a model. */
     PT_LESSON_NEXT_TOKEN, /* Cross-entropy, with some labels left out. */
     PT_LESSON_QUANTILES,  /* The quantile loss on given targets. */
     PT_LESSON_Q_LEARNING, /* On Bellman targets from the averaged parameters. */

@@ -95,6 +95,10 @@ static void dropout(const pt_operands *o) {
         if (pt_dropout_keeps(key, i, rate)) o->out[i] = o->x[i] / (1.0 - rate);
 }
 
+static void slice(const pt_operands *o) {
+    for (size_t i = 0; i < size_of(o); i++) o->out[i] = o->x[o->op->slice.first + i];
+}
+
 static void concat(const pt_operands *o) {
     for (size_t i = 0; i < size_of(o); i++)
         o->out[i] = i < o->x_size ? o->x[i] : o->y[i - o->x_size];
@@ -128,12 +132,15 @@ static const struct {
     [PT_OP_COSINES] = {pt_reference_cosines, 1},
     [PT_OP_MULTIPLY] = {multiply, 2},
     [PT_OP_QUANTILES] = {pt_reference_quantiles, 2},
-    [PT_OP_DROPOUT] = {dropout, 1},
+    [PT_OP_SLICE] = {slice, 1},
     [PT_OP_CONCAT] = {concat, 2},
+    [PT_OP_LADDER] = {pt_reference_ladder, 1},
+    [PT_OP_DROPOUT] = {dropout, 1},
     [PT_OP_BELLMAN] = {pt_reference_bellman, 0},
     [PT_OP_QUANTILE_LOSS] = {pt_reference_quantile_loss, 2},
     [PT_OP_CROSS_ENTROPY] = {cross_entropy, 1},
     [PT_OP_SQUARED_ERROR] = {squared_error, 1},
+    [PT_OP_PINBALL] = {pt_reference_pinball, 1},
 };
 
 size_t pt_reference_size(const pt_reference *r, int value) {

@@ -48,3 +48,5 @@ void pt_reference_cosines(const pt_operands *o);
 void pt_reference_quantiles(const pt_operands *o);
 void pt_reference_bellman(const pt_operands *o);
 void pt_reference_quantile_loss(const pt_operands *o);
+void pt_reference_ladder(const pt_operands *o);
+void pt_reference_pinball(const pt_operands *o);

@@ -1,4 +1,5 @@
-/* The quantile head, its targets and its loss. A head's row is expected, levels, quantiles. */
+/* The quantile heads, their targets and losses. An fqf head's row is expected, levels, quantiles.
+ */
 #include <math.h>
 
 #include "tests/kernels/support/reference.h"
@@ -45,7 +46,7 @@ static size_t best_action(const pt_operands *o, const double *expected, const do
     size_t best = 0;
     for (size_t b = 1; b < o->op->quantiles.actions; b++) {
         double lead = expected[b] + offset[b] - (expected[best] + offset[best]);
-        if (fabs(lead) < 1e-3 && offset[b] == 0) o->reference->near_tie = true;
+        if (fabs(lead) < 1e-3 && offset[b] > -1e20) o->reference->near_tie = true;
         if (lead > 0) best = b;
     }
     return best;
@@ -62,9 +63,11 @@ void pt_reference_bellman(const pt_operands *o) {
         double discount = move[PT_MOVE_DISCOUNT], *target = o->out + a * o->width;
         target[PT_TARGET_MEAN_WEIGHT] = move[PT_MOVE_MEAN_WEIGHT];
         target[PT_TARGET_SHAPE_WEIGHT] = move[PT_MOVE_SHAPE_WEIGHT];
-        target[PT_TARGET_MEAN] = gain + discount * next[b];
+        double offset = move[PT_MOVE_SIZE + b];
+        target[PT_TARGET_MEAN] = gain + discount * (next[b] + offset);
         for (size_t j = 0; j < n; j++) {
-            target[PT_TARGET_SIZE + j] = gain + discount * next[quantiles_at(o->op, b) + j];
+            target[PT_TARGET_SIZE + j] =
+                gain + discount * (next[quantiles_at(o->op, b) + j] + offset);
             target[PT_TARGET_SIZE + n + j] = next[head_size + b * n + j];
         }
     }
@@ -107,5 +110,35 @@ void pt_reference_quantile_loss(const pt_operands *o) {
         for (size_t j = 0; j < atoms; j++)
             o->out[0] +=
                 target[PT_TARGET_SHAPE_WEIGHT] * atom[atoms + j] * atom_loss(o, a, atom[j]);
+    }
+}
+
+static double clamped_exp(const pt_operands *o, double exponent) {
+    if (fabs(fabs(exponent) / 20 - 1) < PT_REFERENCE_MARGIN) o->reference->near_kink = true;
+    return exp(fabs(exponent) > 20 ? copysign(20, exponent) : exponent);
+}
+
+void pt_reference_ladder(const pt_operands *o) {
+    size_t n = o->width, m = n / 2;
+    for (size_t t = 0; t < o->tokens; t++) {
+        const double *x = o->x + t * (n + 1);
+        double *r = o->out + t * n;
+        r[m] = 0.25 * x[1];
+        for (size_t i = m + 1; i < n; i++) r[i] = r[i - 1] + clamped_exp(o, 0.25 * x[2 + i - 1]);
+        for (size_t i = m; i-- > 0;) r[i] = r[i + 1] - clamped_exp(o, 0.25 * x[2 + i]);
+        for (size_t i = 0; i < n; i++) r[i] *= clamped_exp(o, x[0]);
+    }
+}
+
+void pt_reference_pinball(const pt_operands *o) {
+    size_t n = o->z_size;
+    for (size_t t = 0; t < o->x_size / n; t++) {
+        double outcome = o->y[2 * t], weight = o->y[2 * t + 1];
+        for (size_t i = 0; weight != 0 && i < n; i++) {
+            double u = outcome - o->x[t * n + i];
+            if (fabs(u) < 4 * PT_REFERENCE_MARGIN * fmax(1, fabs(outcome)))
+                o->reference->near_kink = true;
+            o->out[0] += weight * u * (o->z[i] - (u < 0)) / (double)n;
+        }
     }
 }

@@ -1,6 +1,7 @@
 #include "tests/kernels/support/specimen.h"
 
 #include "base/random.h"
+#include "tests/kernels/support/graph.h"
 
 void pt_draw_normal(pt_specimen *t, const pt_op *input, float *row, size_t count) {
     (void)input;
@@ -62,6 +63,18 @@ pt_specimen pt_specimen_new(const char *architecture, uint64_t seed) {
     pt_specimen t = pt_specimen_of(model, architecture);
     t.random = seed;
     return t;
+}
+
+void pt_specimen_branch(pt_specimen *t) {
+    size_t own = t->program.param_count;
+    pt_graph_branch(&t->program, (int[]){0, t->program.count - 1}, 2, &t->random);
+    size_t count = t->program.param_count;
+    float *params = memcpy(pt_test_alloc(count, sizeof *params), t->params, own * sizeof *params);
+    for (size_t i = own; i < count; i++) params[i] = 0.1f * (float)pt_random_normal(&t->random);
+    free(t->params);
+    free(t->averaged);
+    t->params = params;
+    t->averaged = memcpy(pt_test_alloc(count, sizeof *params), params, count * sizeof *params);
 }
 
 static void free_batch(pt_specimen *t) {
@@ -133,6 +146,7 @@ void pt_specimen_random(pt_specimen *t, int number, size_t rows, pt_rows kind) {
         int layers = pt_test_on_opencl() ? 4 : 1 + (int)pt_random_below(&random, 3);
         const char *text = pt_random_architecture(&random, number % PT_FAMILIES, layers, false);
         *t = pt_specimen_new(text, random);
+        if (number % PT_FAMILIES == PT_FAMILY_GRAPH) pt_specimen_branch(t);
         if (pt_specimen_draw(t, rows, kind)) return;
         pt_specimen_free(t);
     }

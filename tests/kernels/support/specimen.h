@@ -36,6 +36,8 @@ enum { PT_SPECIMEN_SEED = 77 };
 pt_specimen pt_specimen_new(const char *architecture, uint64_t seed);
 /* Takes over a model as it is. */
 pt_specimen pt_specimen_of(pt_model *model, const char *name);
+/* Adds a random graph on the input and the output, with parameters of its own. */
+void pt_specimen_branch(pt_specimen *t);
 /* Fills the batch. False if rows of that kind are too rare. */
 bool pt_specimen_draw(pt_specimen *t, size_t rows, pt_rows kind);
 /* Starts t with the first weights, from that seed on, that have such rows. `prepare`, unless NULL,
