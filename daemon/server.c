@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
+#include "daemon/base/socket.h"
 #include "daemon/models/loader.h"
-#include "daemon/net/hub.h"
-#include "daemon/net/socket.h"
+#include "daemon/net/listener.h"
 #include "daemon/observe/http.h"
 
 enum { HTTP_PORT_OFFSET = 2000 };
@@ -68,7 +68,7 @@ static pt_code replace_settings(server *s, pt_error *err) {
     s->config = config;
     s->access = access;
     pt_log_set_level(config.log_level);
-    pt_hub_configure(&s->hub, &s->access);
+    pt_listener_configure(&s->hub, &s->access);
     return PT_OK;
 }
 
@@ -97,7 +97,7 @@ static void on_signal(uv_signal_t *handle, int number) {
     }
     s->service.listening = false;
     sd_notify(0, "STOPPING=1");
-    pt_hub_drain(&s->hub);
+    pt_listener_drain(&s->hub);
     pt_log(LOG_INFO, "stopping");
 }
 
@@ -174,9 +174,9 @@ static pt_code start(server *s, pt_device *device, pt_error *err) {
     /* Only from here on is there anything to drain. */
     if (!s->loader || catch_signal(s, &s->terminate, SIGTERM, err) != PT_OK ||
         catch_signal(s, &s->interrupt, SIGINT, err) != PT_OK ||
-        pt_hub_open(&s->hub, &s->loop, s->listener, config, service, s->journal, err) != PT_OK)
+        pt_listener_open(&s->hub, &s->loop, s->listener, config, service, s->journal, err) != PT_OK)
         return err->code;
-    pt_hub_configure(&s->hub, &s->access);
+    pt_listener_configure(&s->hub, &s->access);
     start_watchdog(s);
     pt_pulse_start(&service->pulse, &s->loop);
 
@@ -208,7 +208,7 @@ static bool stop(server *s) {
     uv_run(&s->loop, UV_RUN_DEFAULT);
     uv_loop_close(&s->loop);
     if (s->listener >= 0 && !s->hub.draining) close(s->listener);
-    pt_hub_free(&s->hub);
+    pt_listener_free(&s->hub);
     pt_registry_free(s->service.registry);
     pt_engine_close(&s->service.engine);
     return true;

@@ -1,7 +1,7 @@
 /* daemon/server.h: paretod from start to stop. */
 #pragma once
 
-#include "daemon/config.h"
+#include "daemon/base/config.h"
 #include "kernels/device.h"
 
 /* Validates the settings and the files that they name, without listening. */

@@ -85,7 +85,9 @@ void *pt_call_reserve(pt_call *call, size_t extra, pt_error *err) {
         w->input_floats > PT_CALL_BATCHED_FLOATS || w->output_floats > PT_CALL_BATCHED_FLOATS;
     size_t lengths = pt_model_max_tokens(w->model->model) ? w->rows : 0;
     size_t arrays = (w->input_floats + lengths + (alone ? w->output_floats : 0)) * sizeof(float);
-    size_t reply = w->output_floats * sizeof(float) + PT_CALL_REPLY_OVERHEAD;
+    arrays += -arrays % _Alignof(max_align_t);
+    size_t reply = (w->reply_bytes ? w->reply_bytes : w->output_floats * sizeof(float)) +
+                   PT_CALL_REPLY_OVERHEAD;
     if (grow(call, arrays + extra + reply, err) != PT_OK) return NULL;
     w->input = (float *)call->memory;
     w->lengths = lengths ? (uint32_t *)(w->input + w->input_floats) : NULL;

@@ -7,8 +7,8 @@
 #include <sys/queue.h>
 
 #include "daemon/base/budget.h"
+#include "daemon/base/metrics.h"
 #include "daemon/models/served.h"
-#include "daemon/observe/metrics.h"
 #include "proto/frame.h"
 
 #define PT_CODE(name) PARETO__V1__ERROR__CODE__CODE_##name
@@ -22,12 +22,14 @@ enum {
 };
 
 typedef struct pt_call pt_call;
+typedef struct pt_decision pt_decision;
 typedef TAILQ_HEAD(pt_call_list, pt_call) pt_call_list;
 
 typedef struct {
     pt_served *model; /* Acquired until the call is recycled. */
     size_t rows, input_floats, output_floats;
-    double cost; /* Multiply-adds. */
+    size_t reply_bytes; /* The most that its reply holds besides PT_CALL_REPLY_OVERHEAD. */
+    double cost;        /* Multiply-adds. */
     float *input;
     uint32_t *lengths; /* One for each row of a token model. */
     float *output;     /* NULL if the work can share a batch, whose runner has the room. */
@@ -47,6 +49,7 @@ struct pt_call {
         char *stream, *symbol;
         pt_choice choice;
     } decide;
+    pt_decision *decision; /* Of a Decide; whole once its reply is a success. */
 
     pt_call_code error; /* Unspecified for a success. */
     uint8_t *reply;     /* A whole frame, once reply_size is not 0. */
@@ -80,7 +83,7 @@ pt_call *pt_call_new(pt_call_pool *pool, uint64_t arrived_ns);
 void pt_call_recycle(pt_call_pool *pool, pt_call *call);
 
 /* Lays out the arrays of the work whose model and sizes are set, and room for its reply. Returns
- * `extra` more bytes, or NULL with err set. */
+ * `extra` more bytes, aligned for any type, or NULL with err set. */
 void *pt_call_reserve(pt_call *call, size_t extra, pt_error *err);
 /* Packs a response, with the call's id, as the reply. */
 void pt_call_reply(pt_call *call, Pareto__V1__Response *response);

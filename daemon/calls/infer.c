@@ -89,7 +89,8 @@ pt_code pt_infer_prepare(pt_call *call, const Pareto__V1__Infer *infer, const pt
     pt_work *w = &call->work;
     bool tokens = pt_model_max_tokens(w->model->model) > 0;
     if ((tokens ? measure_sequences : measure_features)(w, infer, err) != PT_OK) return err->code;
-    size_t reply_bytes = w->output_floats * sizeof(float) + PT_CALL_REPLY_OVERHEAD;
+    w->reply_bytes = w->output_floats * sizeof(float);
+    size_t reply_bytes = w->reply_bytes + PT_CALL_REPLY_OVERHEAD;
     if (reply_bytes > limits->frame)
         return pt_fail(err, PT_ERR_TOO_LARGE,
                        "the reply would take %zu bytes, and the limit is %zu (limits.frame)",

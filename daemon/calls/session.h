@@ -3,9 +3,9 @@
 #pragma once
 
 #include "daemon/calls/call.h"
+#include "daemon/calls/service.h"
 #include "daemon/calls/streams.h"
 #include "daemon/calls/token.h"
-#include "daemon/service.h"
 
 /* What SIGHUP may change. A plain value, so that another thread can work with a copy. */
 typedef struct {

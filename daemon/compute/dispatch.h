@@ -5,7 +5,7 @@
 #include <uv.h>
 
 #include "daemon/calls/call.h"
-#include "daemon/service.h"
+#include "daemon/calls/service.h"
 
 typedef struct pt_dispatch pt_dispatch;
 

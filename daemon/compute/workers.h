@@ -6,7 +6,7 @@
 #include <uv.h>
 
 #include "daemon/calls/call.h"
-#include "daemon/service.h"
+#include "daemon/calls/service.h"
 
 typedef struct pt_workers pt_workers;
 

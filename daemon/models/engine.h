@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "daemon/config.h"
+#include "daemon/base/config.h"
 #include "kernels/device.h"
 
 enum { PT_FIRST_CHOICE, PT_STANDBY, PT_DEVICES };

@@ -83,7 +83,8 @@ static pt_code serve(pt_scanner *s, file *f, const char *folder, const pt_error 
     size_t size;
     char *bytes = pt_folder_read(folder, f->name, &size, err);
     if (!bytes) return err->code;
-    pt_served *served = pt_served_new(s->engine, f->name, bytes, size, err);
+    pt_model *model = pt_model_parse(bytes, size, err);
+    pt_served *served = model ? pt_served_new(s->engine, f->name, model, err) : NULL;
     pt_code rc = PT_OK;
     if (!served)
         rc = pt_error_prefix(err, "%s", pt_folder_path(folder, f->name).text);

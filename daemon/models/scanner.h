@@ -2,9 +2,9 @@
  * may use it. */
 #pragma once
 
+#include "daemon/base/metrics.h"
 #include "daemon/models/registry.h"
 #include "daemon/models/watch.h"
-#include "daemon/observe/metrics.h"
 
 typedef struct pt_scanner pt_scanner;
 

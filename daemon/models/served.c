@@ -16,16 +16,17 @@ static pt_code build_nets(pt_served *served, const pt_engine *engine, pt_error *
     return PT_OK;
 }
 
-pt_served *pt_served_new(const pt_engine *engine, const char *name, const void *bytes, size_t size,
+pt_served *pt_served_new(const pt_engine *engine, const char *name, pt_model *model,
                          pt_error *err) {
     pt_served *served = calloc(1, sizeof *served);
     if (!served) {
+        pt_model_free(model);
         pt_fail_memory(err);
         return NULL;
     }
     snprintf(served->name, sizeof served->name, "%s", name);
-    served->model = pt_model_parse(bytes, size, err);
-    if (!served->model || build_nets(served, engine, err) != PT_OK) {
+    served->model = model;
+    if (build_nets(served, engine, err) != PT_OK) {
         pt_served_free(served, engine);
         return NULL;
     }

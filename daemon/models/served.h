@@ -20,9 +20,8 @@ typedef struct pt_served {
     struct pt_served *next_retired;
 } pt_served;
 
-/* Checks a model file's bytes and builds the nets. Returns NULL with err set. */
-pt_served *pt_served_new(const pt_engine *engine, const char *name, const void *bytes, size_t size,
-                         pt_error *err);
+/* Takes over a model, even when it fails, and builds its nets. Returns NULL with err set. */
+pt_served *pt_served_new(const pt_engine *engine, const char *name, pt_model *model, pt_error *err);
 /* Ends one use, from any thread. The registry frees what has been replaced and has no users. */
 static inline void pt_served_release(pt_served *served) { served->users--; }
 /* Accepts NULL. */

@@ -4,7 +4,7 @@
 #include <openssl/err.h>
 #include <string.h>
 
-#include "daemon/net/socket.h"
+#include "daemon/base/socket.h"
 
 #define HOW_TO_GET_THEM                                                                            \
     "Make them with `pareto-credentials HOST`, then set access.certificate, access.key and "       \

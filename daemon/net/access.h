@@ -3,8 +3,8 @@
 
 #include <openssl/ssl.h>
 
+#include "daemon/base/config.h"
 #include "daemon/calls/token.h"
-#include "daemon/config.h"
 
 typedef struct {
     SSL_CTX *tls; /* NULL for plain TCP. */

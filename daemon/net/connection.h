@@ -1,7 +1,4 @@
-/* daemon/net/connection.h: one client's socket. It belongs to the event loop.
- *
- * It is built on uv_poll rather than uv_tcp: one bounded read and one bounded write in each turn of
- * the loop keep clients fair, and OpenSSL can use the socket itself. */
+/* daemon/net/connection.h: one client's socket. It belongs to the event loop. */
 #pragma once
 
 #include "daemon/net/hub.h"
@@ -52,13 +49,17 @@ static inline void pt_connection_touch(pt_connection *c) {
 
 /* Takes over an accepted socket. With a refusal, that is all the client will be told. */
 void pt_connection_open(pt_hub *hub, int fd, const char *refusal);
+/* Has it take no more requests, and close once it has answered those that it has. */
+void pt_connection_end(pt_connection *c, const char *why);
+/* The same, with an error after which its input makes no sense, or is not welcome. */
+void pt_connection_refuse(pt_connection *c, pt_call_code code, const char *why);
+/* Closes it at once, dropping its calls. */
+void pt_connection_close(pt_connection *c);
 /* When the time is up, an open connection is refused and any other is closed. */
 void pt_connection_set_timer(pt_connection *c, uint64_t ms);
 /* Drops one reference; the last frees a closed connection. */
 void pt_connection_release(pt_connection *c);
 
-/* Moves on each connection to which something has happened since the last turn. */
-void pt_connections_advance(pt_hub *hub);
 /* Closes the oldest connection that has not shown the token; false if there is none. */
 bool pt_connections_evict(pt_hub *hub);
 /* Has each connection answer what has arrived and then close. */

@@ -1,8 +1,4 @@
-/* daemon/net/hub.h: accepts clients, and holds what the connections of the event loop share.
- *
- * Callbacks only take input and note what has happened. Just before the loop would sleep, one turn
- * starts the work and writes the replies, so that what arrived together runs and leaves together.
- */
+/* daemon/net/hub.h: what the connections of the event loop share. */
 #pragma once
 
 #include "daemon/calls/session.h"
@@ -37,14 +33,3 @@ typedef struct {
     uint8_t *spare; /* For the inboxes. */
     uint8_t scratch[PT_OUTBOX_FLUSH_BYTES];
 } pt_hub;
-
-/* Fills in a zeroed hub and listens on a bound socket, which it takes over. It borrows config,
- * service and journal. Call pt_hub_configure before running the loop. */
-pt_code pt_hub_open(pt_hub *hub, uv_loop_t *loop, int listener, const pt_config *config,
-                    pt_service *service, pt_journal *journal, pt_error *err);
-/* Applies config anew, and borrows access for the connections to come. */
-void pt_hub_configure(pt_hub *hub, const pt_access *access);
-/* Stops accepting, and stops the loop when the last connection has closed or the time is up. */
-void pt_hub_drain(pt_hub *hub);
-/* Call it once the dispatch has stopped and the loop's handles are closed. Accepts a zeroed hub. */
-void pt_hub_free(pt_hub *hub);

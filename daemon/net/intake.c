@@ -1,9 +1,7 @@
 #include "daemon/net/intake.h"
 
 #include "base/clock.h"
-#include "daemon/base/log.h"
 #include "daemon/base/thread.h"
-#include "daemon/net/socket.h"
 
 enum {
     STRANGER_FRAME = 2 << 10, /* The most in a frame before the token. */
@@ -12,25 +10,6 @@ enum {
     ALWAYS_OWED = 64 << 10, /* Likewise, its replies' memory when others have used up theirs. */
     FRAMES_A_TURN = 256,
 };
-
-static void turn_away(pt_connection *c, const char *why) {
-    pt_log(LOG_DEBUG, "%s: refused: %s", pt_socket_peer(c->transport.fd).text, why);
-    c->stage = PT_ENDING;
-}
-
-void pt_intake_refuse(pt_connection *c, pt_call_code code, const char *why) {
-    turn_away(c, why);
-    if (c->stranger) pt_connection_set_timer(c, PT_LINGER_MS);
-    pt_connection_touch(c);
-    pt_call *call = pt_call_new(&c->hub->pool, pt_clock_ns());
-    if (!call) return;
-    pt_inbox_frame frame = pt_inbox_peek(&c->inbox);
-    call->id = pt_session_peek_id(frame.body, frame.received);
-    pt_call_refuse(call, code, why);
-    pt_metrics_reply(&c->hub->service->metrics, call->kind, code, 0);
-    pt_outbox_expect(&c->outbox, call);
-    pt_outbox_add(&c->outbox, call);
-}
 
 void pt_intake_deliver(pt_call *call, uint64_t now_ns) {
     pt_connection *c = call->owner;
@@ -51,8 +30,8 @@ static void start(pt_connection *c, pt_call *call) {
         uv_timer_stop(&c->timer);
     }
     if (c->session.ended)
-        turn_away(c, call->error == PT_CODE(UNAUTHENTICATED) ? "a wrong or missing token"
-                                                             : "an unreadable request");
+        pt_connection_end(c, call->error == PT_CODE(UNAUTHENTICATED) ? "a wrong or missing token"
+                                                                     : "an unreadable request");
     call->owner = c;
     c->in_flight++;
     pt_outbox_expect(&c->outbox, call);
@@ -94,7 +73,7 @@ static void take_frame(pt_connection *c) {
     pt_hub *hub = c->hub;
     pt_call *call = pt_call_new(&hub->pool, c->received_ns);
     if (!call) {
-        pt_intake_refuse(c, PT_CODE(OVERLOADED), "out of memory");
+        pt_connection_refuse(c, PT_CODE(OVERLOADED), "out of memory");
     } else if (c->inbox.large) {
         uv_timer_stop(&c->timer);
         c->references++;
@@ -112,16 +91,16 @@ static void admit_frame(pt_connection *c, size_t length) {
     pt_error err;
     size_t limit = c->hub->terms.limits.frame;
     if (c->stranger && length > STRANGER_FRAME) {
-        pt_intake_refuse(c, PT_CODE(UNAUTHENTICATED), "send Hello with the token first");
+        pt_connection_refuse(c, PT_CODE(UNAUTHENTICATED), "send Hello with the token first");
     } else if (length > limit) {
         pt_fail(&err, PT_ERR_TOO_LARGE,
                 "a frame of %zu bytes is over the limit of %zu (limits.frame)", length, limit);
-        pt_intake_refuse(c, PT_CODE(TOO_LARGE), err.message);
+        pt_connection_refuse(c, PT_CODE(TOO_LARGE), err.message);
     } else if (length > PT_INBOX_SMALL_FRAME && !c->inbox.large) {
         if (pt_inbox_enlarge(&c->inbox, &err) == PT_OK)
             pt_connection_set_timer(c, LARGE_FRAME_MS);
         else
-            pt_intake_refuse(c, PT_CODE(OVERLOADED), err.message);
+            pt_connection_refuse(c, PT_CODE(OVERLOADED), err.message);
     }
 }
 

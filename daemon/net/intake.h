@@ -8,5 +8,3 @@
 bool pt_intake_run(pt_connection *c);
 /* A pt_deliver_fn: queues the reply of a call that a connection owns. */
 void pt_intake_deliver(pt_call *call, uint64_t now_ns);
-/* Ends the connection with an error after which its input makes no sense, or is not welcome. */
-void pt_intake_refuse(pt_connection *c, pt_call_code code, const char *why);

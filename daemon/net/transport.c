@@ -7,7 +7,7 @@
 #include <uv.h>
 
 #include "daemon/base/log.h"
-#include "daemon/net/socket.h"
+#include "daemon/base/socket.h"
 
 bool pt_transport_open(pt_transport *t, int fd, SSL_CTX *context) {
     *t = (pt_transport){.fd = fd, .read_event = UV_READABLE, .write_event = UV_WRITABLE};

@@ -3,6 +3,6 @@
 
 #include <stdio.h>
 
-#include "daemon/service.h"
+#include "daemon/calls/service.h"
 
 void pt_exposition_write(FILE *out, pt_service *service);

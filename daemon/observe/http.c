@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
-#include "daemon/net/socket.h"
+#include "daemon/base/socket.h"
 #include "daemon/observe/exposition.h"
 
 enum { MOST_CLIENTS = 64, IDLE_S = 5 };

@@ -1,7 +1,7 @@
 /* daemon/observe/http.h: /metrics, /healthz and /readyz, on a thread of their own. */
 #pragma once
 
-#include "daemon/service.h"
+#include "daemon/calls/service.h"
 
 typedef struct MHD_Daemon pt_http;
 

@@ -40,7 +40,8 @@ static void start(void) {
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         size_t size;
         void *bytes = read_fixture(names[i], ".safetensors", &size);
-        pt_served *served = pt_served_new(&service.engine, names[i], bytes, size, &err);
+        pt_model *model = pt_model_parse(bytes, size, &err);
+        pt_served *served = model ? pt_served_new(&service.engine, names[i], model, &err) : NULL;
         if (!served || !pt_registry_put(service.registry, names[i], served, &(pt_error){0}))
             abort();
         free(bytes);

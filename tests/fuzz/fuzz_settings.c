@@ -1,7 +1,7 @@
 /* A YAML text, as the daemon's settings and as a preset. A preset that is accepted must survive
  * being stored in a model file, from which --resume reads it. */
 #include "core/train/preset.h"
-#include "daemon/config.h"
+#include "daemon/base/config.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool parse(const pt_setting *table, void *values, const uint8_t *data, size_t size) {

@@ -1,4 +1,4 @@
-#include "daemon/net/hub.h"
+#include "daemon/net/listener.h"
 
 #include <errno.h>
 #include <string.h>
@@ -8,6 +8,7 @@
 #include "daemon/base/log.h"
 #include "daemon/base/thread.h"
 #include "daemon/net/intake.h"
+#include "daemon/net/polling.h"
 
 enum {
     ACCEPTS_A_TURN = 32,
@@ -58,7 +59,7 @@ static void stay_awake(uv_idle_t *idle) { (void)idle; }
 static void on_turn(uv_prepare_t *turn) {
     pt_hub *hub = turn->data;
     pt_dispatch_flush(hub->dispatch);
-    pt_connections_advance(hub);
+    pt_polling_advance(hub);
     if (hub->config->busy_poll || !TAILQ_EMPTY(&hub->touched) ||
         pt_dispatch_holds_back(hub->dispatch))
         uv_idle_start(&hub->awake, stay_awake);
@@ -71,11 +72,11 @@ static void on_drain_limit(uv_timer_t *timer) {
     pt_hub *hub = timer->data;
     pt_log(LOG_WARNING, "server.drain_ms is over with %zu connections open", hub->open);
     pt_dispatch_abort(hub->dispatch, "the daemon is stopping");
-    pt_connections_advance(hub);
+    pt_polling_advance(hub);
     pt_connections_close(hub);
 }
 
-void pt_hub_drain(pt_hub *hub) {
+void pt_listener_drain(pt_hub *hub) {
     /* Clients in the backlog count as connected, and may have sent their requests. */
     for (int i = 0; i < SOMAXCONN && !accept_one(hub); i++) continue;
     uv_timer_stop(&hub->accept_pause);
@@ -95,7 +96,7 @@ static size_t descriptors_for_clients(void) {
     return limit.rlim_cur > 2 * RESERVED_FDS ? limit.rlim_cur - RESERVED_FDS : limit.rlim_cur / 2;
 }
 
-void pt_hub_configure(pt_hub *hub, const pt_access *access) {
+void pt_listener_configure(pt_hub *hub, const pt_access *access) {
     const pt_limits *limits = &hub->config->limits;
     hub->terms = (pt_terms){*limits, access->token};
     hub->tls = access->tls;
@@ -127,8 +128,8 @@ static void discard(void *loop, void *memory) {
     uv_queue_work(loop, work, free_memory, free_work);
 }
 
-pt_code pt_hub_open(pt_hub *hub, uv_loop_t *loop, int listener, const pt_config *config,
-                    pt_service *service, pt_journal *journal, pt_error *err) {
+pt_code pt_listener_open(pt_hub *hub, uv_loop_t *loop, int listener, const pt_config *config,
+                         pt_service *service, pt_journal *journal, pt_error *err) {
     hub->loop = loop;
     hub->listener = listener;
     hub->config = config;
@@ -153,7 +154,7 @@ pt_code pt_hub_open(pt_hub *hub, uv_loop_t *loop, int listener, const pt_config 
     return PT_OK;
 }
 
-void pt_hub_free(pt_hub *hub) {
+void pt_listener_free(pt_hub *hub) {
     hub->pool.discard = NULL;
     pt_dispatch_free(hub->dispatch);
     pt_call_pool_free(&hub->pool);

@@ -1,4 +1,4 @@
-#include "daemon/net/socket.h"
+#include "daemon/base/socket.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>

@@ -1,4 +1,4 @@
-/* daemon/config.h: paretod's settings. The table in config.c says what each one means. */
+/* daemon/base/config.h: paretod's settings. The table in config.c says what each one means. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,4 @@
-/* daemon/observe/metrics.h: what the daemon counts. Any thread may count or read; zero to start. */
+/* daemon/base/metrics.h: what the daemon counts. Any thread may count or read; zero to start. */
 #pragma once
 
 #include <stdatomic.h>

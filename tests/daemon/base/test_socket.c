@@ -1,6 +1,6 @@
 #include <netinet/tcp.h>
 
-#include "daemon/net/socket.h"
+#include "daemon/base/socket.h"
 #include "tests/daemon/fixture.h"
 
 static int option(int fd, int level, int name) {

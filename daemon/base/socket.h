@@ -1,4 +1,4 @@
-/* daemon/net/socket.h: listening sockets and the options of accepted ones. */
+/* daemon/base/socket.h: listening sockets and the options of accepted ones. */
 #pragma once
 
 #include <stdint.h>

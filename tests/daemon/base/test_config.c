@@ -1,4 +1,4 @@
-#include "daemon/config.h"
+#include "daemon/base/config.h"
 #include "tests/daemon/fixture.h"
 
 #define SHIPPED PT_SOURCE_DIR "/conf/paretod.yaml"

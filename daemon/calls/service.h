@@ -1,10 +1,10 @@
-/* daemon/service.h: what all connections and threads share. Any thread may use any of it. */
+/* daemon/calls/service.h: what all connections and threads share. Any thread may use any of it. */
 #pragma once
 
 #include "daemon/base/budget.h"
+#include "daemon/base/metrics.h"
 #include "daemon/base/pulse.h"
 #include "daemon/models/registry.h"
-#include "daemon/observe/metrics.h"
 
 typedef struct {
     pt_engine engine;
