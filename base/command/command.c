@@ -50,11 +50,11 @@ static pt_code flush_output(pt_error *err) {
 }
 
 static int report(const pt_command *program, const pt_command *subcommand, pt_code rc,
-                  const pt_error *err) {
+                  pt_error *err) {
     const char *space = subcommand ? " " : "", *name = subcommand ? subcommand->name : "";
     fflush(stdout);
     fprintf(stderr, "%s%s%s: ", program->name, space, name);
-    pt_text_print(stderr, err->message);
+    pt_text_print(stderr, pt_spell_settings(err->message, PT_SPELL_OPTION));
     fputc('\n', stderr);
     if (rc != PT_ERR_USAGE) return 1;
     fprintf(stderr, "See %s%s%s --help.\n", program->name, space, name);

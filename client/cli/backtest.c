@@ -60,7 +60,7 @@ static pt_code run(const void *parsed, pt_error *err) {
     pt_bar_file file;
     pt_study study = {0};
     pt_code rc = pt_bar_file_read(&file, args->bars, &args->reading, err);
-    if (!rc) fputs(file.summary, stderr);
+    if (!rc) fputs(pt_spell_settings(file.summary, PT_SPELL_OPTION), stderr);
     if (!rc) rc = pt_study_run(&study, model, &file, &args->study, err);
     if (!rc) rc = present(args, &study, err);
     pt_study_free(&study);

@@ -10,7 +10,7 @@ static pt_code run(const void *parsed, pt_error *err) {
     const arguments *args = parsed;
     pt_bar_file file;
     if (pt_bar_file_read(&file, args->path, &args->reading, err)) return err->code;
-    fputs(file.summary, stderr);
+    fputs(pt_spell_settings(file.summary, PT_SPELL_OPTION), stderr);
     pt_code rc = pt_bars_write(stdout, file.bars, file.count, args->features, err);
     pt_bar_file_free(&file);
     return rc;

@@ -81,7 +81,7 @@ static pt_code read_preset(pt_preset *preset, const arguments *a, const pt_model
 static pt_code train_on_bars(const pt_run *run, const arguments *a, pt_error *err) {
     pt_bar_file file;
     if (pt_bar_file_read(&file, a->bars, &a->bar_options, err) != PT_OK) return err->code;
-    fputs(file.summary, stderr);
+    fputs(pt_spell_settings(file.summary, PT_SPELL_OPTION), stderr);
     pt_trading_job job = {&file, a->symbol, a->costs, a->dates};
     pt_code rc = file.foreign_clock && isnan(a->bar_options.shift_hours)
                      ? pt_fail(err, PT_ERR_USAGE,

@@ -9,7 +9,7 @@
 
 static void print_line(FILE *out, pt_wording *wording, const pt_study *study,
                        const pt_period *period) {
-    wording(out, study, period);
+    pt_wording_put(out, wording, study, period);
     fputc('\n', out);
 }
 

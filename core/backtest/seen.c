@@ -58,7 +58,9 @@ pt_code pt_seen_check_clock(const pt_model *model, const pt_bar_file *file, pt_e
     double shift = json_number_value(json_object_get(pt_model_training(model), "shift_hours"));
     if (shift == 0 || !isnan(file->shift_hours)) return PT_OK;
     return pt_fail(err, PT_ERR_USAGE,
-                   "the model was trained with --shift-hours %g; give the same for bars from that "
-                   "vendor, or 0 for bars on the broker's clock",
+                   "the model was trained with " PT_NAMED(
+                       "shift-hours") " %g; "
+                                      "give the same for bars from that vendor, or 0 for bars on "
+                                      "the broker's clock",
                    shift);
 }

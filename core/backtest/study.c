@@ -20,16 +20,18 @@ static pt_code select_bars(const pt_study *study, const pt_study_options *option
     *end = pt_clamp(pt_bars_find(bars, count, options->to), needed - 1, count - PT_SIM_STEP_BARS);
     if (*first >= *end)
         return pt_fail(err, PT_ERR_INVALID,
-                       "--from and --to leave no bar to decide on; those from %s to %s have the "
-                       "history before them and the fill after them",
+                       PT_NAMED("from") " and " PT_NAMED(
+                           "to") " leave no bar "
+                                 "to decide on; those from %s to %s have the history before them "
+                                 "and the fill after them",
                        pt_time_format(bars[needed - 1].time).text,
                        pt_time_format(bars[count - PT_SIM_STEP_BARS - 1].time).text);
     if (options->from != INT64_MIN || pt_seen_narrow(&study->seen, bars, first, end) ||
         options->to != INT64_MAX)
         return PT_OK;
     return pt_fail(err, PT_ERR_INVALID,
-                   "the model was trained or validated on all of these bars; give later ones, or "
-                   "--from %s for an in-sample result",
+                   "the model was trained or validated on all of these bars; give later "
+                   "ones, or " PT_NAMED("from") " %s for an in-sample result",
                    pt_time_format(bars[*first].time).text);
 }
 

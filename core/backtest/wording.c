@@ -1,5 +1,7 @@
 #include "core/backtest/wording.h"
 
+#include <stdlib.h>
+
 #include "base/times.h"
 
 bool pt_period_held_out(const pt_study *study, const pt_period *period) {
@@ -37,7 +39,8 @@ void pt_wording_costs(FILE *out, const pt_study *study, const pt_period *period)
     if (!isnan(costs->spread))
         fprintf(out, "a spread of %g points", costs->spread);
     else if (known_from > period->setup.end)
-        fputs("an assumed spread of 1 basis point (the file has none; see --spread)", out);
+        fputs("an assumed spread of 1 basis point (the file has none; see " PT_NAMED("spread") ")",
+              out);
     else if (known_from > period->setup.first + 1)
         fputs("the file's spread (1 basis point until the file has one)", out);
     else
@@ -45,7 +48,8 @@ void pt_wording_costs(FILE *out, const pt_study *study, const pt_period *period)
     fprintf(out, ", %g points of commission and %g of swap a night. ", costs->commission,
             costs->swap);
     if (isnan(costs->point))
-        fputs("The prices show no point, so give --point for results in points.", out);
+        fputs("The prices show no point, so give " PT_NAMED("point") " for results in points.",
+              out);
     else
         fprintf(out, "A point is %.*f.", (int)fmax(0, ceil(-log10(costs->point) - 1e-9)),
                 costs->point);
@@ -96,4 +100,15 @@ void pt_wording_calibration(FILE *out, const pt_study *study, const pt_period *p
         fprintf(out,
                 " With a discount of %g they also span later bars, so the fit is only a guide.",
                 discount);
+}
+
+void pt_wording_put(FILE *out, pt_wording *wording, const pt_study *study,
+                    const pt_period *period) {
+    char *text = NULL;
+    size_t size;
+    FILE *memory = open_memstream(&text, &size);
+    if (!memory) return;
+    wording(memory, study, period);
+    if (fclose(memory) == 0) fputs(pt_spell_settings(text, PT_SPELL_OPTION), out);
+    free(text);
 }

@@ -22,3 +22,6 @@ pt_wording pt_wording_calibration;
 /* Whether the model's record shows that it has seen none of the period. */
 bool pt_period_held_out(const pt_study *study, const pt_period *period);
 size_t pt_period_out_of_range(const pt_period *period);
+
+/* Writes a wording for people who use the command line. */
+void pt_wording_put(FILE *out, pt_wording *wording, const pt_study *study, const pt_period *period);

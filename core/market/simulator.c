@@ -41,7 +41,7 @@ pt_code pt_sim_init(pt_sim *sim, const pt_bar *bars, size_t count, const pt_cost
     if (isnan(sim->costs.point) && needs_point(sim))
         return pt_fail(err, PT_ERR_INVALID,
                        "costs are in points, but no power of ten down to 1e-8 divides every price; "
-                       "give the size of a point with --point");
+                       "give the size of a point with " PT_NAMED("point"));
     sim->order_cost = calloc(count, sizeof *sim->order_cost);
     if (!sim->order_cost) return pt_fail_memory(err);
     price_orders(sim);

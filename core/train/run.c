@@ -109,8 +109,8 @@ pt_code pt_run_publish(const pt_run *run, pt_model *model, json_t *record, const
         path candidate = beside(run->out, "candidate");
         if (pt_model_save(model, candidate.text, err) != PT_OK) return err->code;
         return pt_fail(err, PT_ERR_INVALID,
-                       "%s, so it wrote %s, which is not served, and left %s alone; --resume "
-                       "continues from either",
+                       "%s, so it wrote %s, which is not served, and left %s "
+                       "alone; " PT_NAMED("resume") " continues from either",
                        objection, candidate.text, run->out);
     }
     pt_code rc =

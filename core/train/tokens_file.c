@@ -89,7 +89,8 @@ pt_code pt_tokens_read(pt_tokens *tokens, const char *path, const char *format, 
     free(bytes);
     if (rc == PT_ERR_INVALID) {
         pt_error cause = *err;
-        pt_fail(err, rc, "%s (to read the file as bytes, add --set tokens.format=text)",
+        pt_fail(err, rc,
+                "%s (to read the file as bytes, add " PT_NAMED("set") " tokens.format=text)",
                 cause.message);
     }
     return rc == PT_OK ? PT_OK : pt_error_prefix(err, "%s", path);

@@ -13,7 +13,8 @@ static const json_t *recorded(const pt_run *run, const char *key) {
 
 static pt_code name_symbol(pt_market *market, const char *symbol, pt_error *err) {
     if (!*symbol || strlen(symbol) >= sizeof market->symbol)
-        return pt_fail(err, PT_ERR_USAGE, "--symbol takes from 1 to %zu bytes, or \"any\"",
+        return pt_fail(err, PT_ERR_USAGE,
+                       PT_NAMED("symbol") " takes from 1 to %zu bytes, or \"any\"",
                        sizeof market->symbol - 1);
     snprintf(market->symbol, sizeof market->symbol, "%s", strcasecmp(symbol, "any") ? symbol : "");
     return PT_OK;
@@ -37,7 +38,8 @@ static pt_code describe_market(pt_market *market, const pt_run *run, const pt_tr
     if (!job->symbol) memcpy(market->symbol, old->symbol, sizeof market->symbol);
     /* Its normalisation stays, and would not fit another market's prices. */
     if (strcasecmp(market->symbol, old->symbol) != 0)
-        return pt_fail(err, PT_ERR_INVALID, "the resumed model is for another --symbol: %s",
+        return pt_fail(err, PT_ERR_INVALID,
+                       "the resumed model is for another " PT_NAMED("symbol") ": %s",
                        *old->symbol ? old->symbol : "any");
     if (market->history != old->history)
         return pt_fail(err, PT_ERR_INVALID,

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/text.h"
 
 static const char *const names[] = {
@@ -45,7 +46,7 @@ void pt_log(int priority, const char *format, ...) {
         fprintf(out, "<%d>", priority);
     else if (priority <= LOG_WARNING)
         fprintf(out, "%s: ", names[priority]);
-    pt_text_print(out, message);
+    pt_text_print(out, pt_spell_settings(message, PT_SPELL_OPTION));
     fputc('\n', out);
     fclose(out);
     fputs(line, stderr);

@@ -116,7 +116,7 @@ void pt_call_refuse(pt_call *call, pt_call_code code, const char *message) {
     snprintf(copy.message, sizeof copy.message, "%s", message);
     Pareto__V1__Error error = PARETO__V1__ERROR__INIT;
     error.code = call->error = code;
-    error.message = pt_utf8_mend(copy.message);
+    error.message = pt_utf8_mend(pt_spell_settings(copy.message, PT_SPELL_OPTION));
     if (code == PT_CODE(MORE_BARS_NEEDED) && call->work.model)
         error.bars_needed = pt_state_bars_needed(call->work.model->market);
     Pareto__V1__Response response = PARETO__V1__RESPONSE__INIT;

@@ -56,8 +56,13 @@ request *decide(const char *model, const char *stream, const pt_bar *bars, size_
     d->bars = allocate(count * sizeof(Pareto__V1__Bar *));
     for (size_t i = 0; i < count; i++) {
         Pareto__V1__Bar *b = d->bars[i] = message(&pareto__v1__bar__descriptor);
-        *b = (Pareto__V1__Bar){b->base,     bars[i].time,  bars[i].open,  bars[i].high,
-                               bars[i].low, bars[i].close, bars[i].volume};
+        *b = (Pareto__V1__Bar){.base = b->base,
+                               .time = bars[i].time,
+                               .open = bars[i].open,
+                               .high = bars[i].high,
+                               .low = bars[i].low,
+                               .close = bars[i].close,
+                               .volume = bars[i].volume};
     }
     return r;
 }

@@ -8,13 +8,13 @@ size_t pt_ops_pack_decide(uint8_t *frame, uint64_t id, unsigned stream, size_t b
     static Pareto__V1__Bar bars[PT_TEST_BARS_NEEDED], *list[PT_TEST_BARS_NEEDED];
     for (size_t i = 0; i < count; i++) {
         const pareto_bar *b = pt_ops_bars() + bar + 1 - count + i;
-        bars[i] = (Pareto__V1__Bar){PROTOBUF_C_MESSAGE_INIT(&pareto__v1__bar__descriptor),
-                                    b->time,
-                                    b->open,
-                                    b->high,
-                                    b->low,
-                                    b->close,
-                                    b->volume};
+        bars[i] = (Pareto__V1__Bar){.base = PROTOBUF_C_MESSAGE_INIT(&pareto__v1__bar__descriptor),
+                                    .time = b->time,
+                                    .open = b->open,
+                                    .high = b->high,
+                                    .low = b->low,
+                                    .close = b->close,
+                                    .volume = b->volume};
         list[i] = &bars[i];
     }
     pareto_account a = pt_ops_account(bar);

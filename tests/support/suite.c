@@ -36,6 +36,10 @@ char *pt_test_format(const char *format, ...) {
     return text;
 }
 
+char *pt_test_spell(const char *text) {
+    return pt_spell_settings(pt_test_format("%s", text), PT_SPELL_OPTION);
+}
+
 char *pt_test_path(const char *name) {
     char *folder = pt_test_format("%s/%d", scratch, getpid());
     mkdir(folder, 0755);
@@ -73,8 +77,13 @@ pt_test_result pt_test_shell(const char *format, ...) {
     char *out = pt_test_path(".stdout"), *err = pt_test_path(".stderr");
     int status = system(pt_test_format("PATH='%s/bin':$PATH; { %s\n} </dev/null >%s 2>%s",
                                        PT_BUILD_DIR, command, out, err));
-    return (pt_test_result){WIFEXITED(status) ? WEXITSTATUS(status) : -1, pt_test_read(out, NULL),
-                            pt_test_read(err, NULL)};
+    const pt_test_result result = {WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+                                   pt_test_read(out, NULL), pt_test_read(err, NULL)};
+    /* pt_test_contains would hide a program's failure to spell a setting. */
+    ck_assert_msg(!strstr(result.out, "\001\001") && !strstr(result.err, "\001\001") &&
+                      !strstr(result.err, "\\x01\\x01"),
+                  "%s showed a PT_NAMED as it is", command);
+    return result;
 }
 
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk) {

@@ -13,9 +13,12 @@ void pt_test_add(TCase *tests);
 
 /* Fails the test, with the error's message, unless the condition holds. */
 #define pt_test_ok(condition, err) ck_assert_msg((condition), "%s: %s", #condition, (err)->message)
-/* Fails the test unless text contains part. */
+/* Fails the test unless text, with its settings spelled as options, contains part. */
 #define pt_test_contains(text, part)                                                               \
-    ck_assert_msg(strstr((text), (part)), "\"%s\" lacks \"%s\"", (text), (part))
+    ck_assert_msg(strstr(pt_test_spell(text), (part)), "\"%s\" lacks \"%s\"", pt_test_spell(text), \
+                  (part))
+/* A copy in which each PT_NAMED reads --setting; it lives until the test ends. */
+char *pt_test_spell(const char *text);
 
 /* Formats a string that lives until the test ends. */
 char *pt_test_format(const char *format, ...) __attribute__((format(printf, 1, 2)));

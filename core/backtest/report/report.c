@@ -50,7 +50,7 @@ static void put_text(FILE *out, const char *text) {
 static void put_element(FILE *out, const char *tag, const char *style, pt_wording *wording,
                         const pt_study *study, const pt_period *period) {
     fprintf(out, "<%s class='%s'>", tag, style);
-    wording(out, study, period);
+    pt_wording_put(out, wording, study, period);
     fprintf(out, "</%s>\n", tag);
 }
 

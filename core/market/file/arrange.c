@@ -45,11 +45,11 @@ static pt_code merge_repeats(pt_file_reading *reading, repeat_rule rule, pt_bar_
         }
         if (rule == REFUSE && !same_prices(&kept.bar, &next->bar))
             return pt_fail(err, PT_ERR_INVALID,
-                           "line %zu: the time %s repeats that of line %zu with different prices; "
-                           "--repeats first or last keeps one of them%s",
+                           "line %zu: the time %s repeats that of line %zu with different "
+                           "prices; " PT_NAMED("repeats") " first or last keeps one of them%s",
                            next->line, pt_time_format(next->bar.time).text, kept.line,
                            reading->zoned && !reading->options->utc
-                               ? ", and --utc keeps both if the clocks went back"
+                               ? ", and " PT_NAMED("utc") " keeps both if the clocks went back"
                                : "");
         pt_tally_add(&reading->repeated, next->line);
         /* Of two saves of one bar, the later has the larger volume. */
@@ -75,7 +75,8 @@ static pt_code check_assumed_order(const pt_bar_file *file, size_t line, pt_erro
     bool prices_fit = outside <= 3 + file->count / 4 && swapped <= most;
     if (prices_fit && priced <= most) return PT_OK;
     return pt_fail(err, PT_ERR_INVALID,
-                   "line %zu: there is no header, and %s; give the columns' order with --columns",
+                   "line %zu: there is no header, and %s; give the columns' order "
+                   "with " PT_NAMED("columns"),
                    line,
                    prices_fit ? "the column after the close behaves as a price, not as a volume"
                               : "the prices do not behave as open, high, low and close");
@@ -84,7 +85,8 @@ static pt_code check_assumed_order(const pt_bar_file *file, size_t line, pt_erro
 pt_code pt_reading_arrange(pt_file_reading *reading, pt_bar_file *file, pt_error *err) {
     const char *name = reading->options->repeats;
     repeat_rule rule = name ? (repeat_rule)pt_words_find(name, repeat_rules) : REFUSE;
-    if (name && rule == REFUSE) return pt_fail(err, PT_ERR_USAGE, "--repeats takes first or last");
+    if (name && rule == REFUSE)
+        return pt_fail(err, PT_ERR_USAGE, PT_NAMED("repeats") " takes first or last");
     sort(reading);
     if (merge_repeats(reading, rule, file, err)) return err->code;
     return reading->layout.assumed ? check_assumed_order(file, reading->layout.start.line + 1, err)

@@ -24,8 +24,8 @@ static pt_code read_stamp(const pt_file_reading *reading, const pt_rows *rows, p
     if (!pt_stamp_parse(date, stamp))
         return pt_fail(err, PT_ERR_INVALID, "\"%.40s\" is not a date", date);
     return pt_fail(err, PT_ERR_INVALID,
-                   "the date \"%.40s\" is not written as the others are; --date-order sets the "
-                   "order of day, month and year",
+                   "the date \"%.40s\" is not written as the others "
+                   "are; " PT_NAMED("date-order") " sets the order of day, month and year",
                    date);
 }
 
@@ -37,7 +37,8 @@ static pt_code read_time(pt_file_reading *reading, const pt_rows *rows, int64_t 
     reading->zoned |= stamp.zoned;
     reading->epochs |= stamp.epoch && reading->notation.reading == PT_READ_COUNT;
     if (options->utc && stamp.zone_seconds == PT_ZONE_NAMED)
-        return pt_fail(err, PT_ERR_INVALID, "--utc needs offsets such as +02:00, not zones' names");
+        return pt_fail(err, PT_ERR_INVALID,
+                       PT_NAMED("utc") " needs offsets such as +02:00, not zones' names");
     if (options->utc) *time -= stamp.zone_seconds;
     if (!isnan(options->shift_hours)) *time += llround(options->shift_hours * PT_HOUR);
     return PT_OK;
@@ -59,22 +60,20 @@ static pt_code read_odd_cell(const pt_file_reading *reading, const pt_rows *rows
         return PT_OK;
     if (!pt_number_is(cell))
         return pt_fail(err, PT_ERR_INVALID, "the %s \"%.40s\" is not a number", name, cell);
-    return pt_fail(
-        err, PT_ERR_INVALID,
-        "the %s \"%.40s\" is not a number where the decimal mark is '%c'; --decimal sets "
-        "the mark for the whole file",
-        name, cell, reading->notation.decimal);
+    return pt_fail(err, PT_ERR_INVALID,
+                   "the %s \"%.40s\" is not a number where the decimal mark is "
+                   "'%c'; " PT_NAMED("decimal") " sets the mark for the whole file",
+                   name, cell, reading->notation.decimal);
 }
 
 static pt_code read_values(pt_file_reading *reading, const pt_rows *rows, pt_bar *bar,
                            pt_error *err) {
     for (size_t i = reading->layout.width; i < rows->count; i++)
         if (*rows->cells[i])
-            return pt_fail(
-                err, PT_ERR_INVALID,
-                "the row has %zu cells instead of %zu; a number with the separator in it "
-                "needs quotes, and --columns can list more columns",
-                rows->count, reading->layout.width);
+            return pt_fail(err, PT_ERR_INVALID,
+                           "the row has %zu cells instead of %zu; a number with the separator in "
+                           "it needs quotes, and " PT_NAMED("columns") " can list more columns",
+                           rows->count, reading->layout.width);
     double *values[] = {&bar->open, &bar->high, &bar->low, &bar->close, &bar->volume, &bar->spread};
 #pragma GCC unroll 6
     for (pt_column column = PT_COLUMN_OPEN; column < PT_COLUMNS; column++)
@@ -104,8 +103,8 @@ static pt_code add_row(pt_file_reading *reading, const pt_rows *rows, pt_error *
         if (!reading->layout.assumed) return err->code;
         const pt_error cause = *err;
         return pt_fail(err, cause.code,
-                       "%s; if the columns are not open, high, low and close, give "
-                       "their order with --columns",
+                       "%s; if the columns are not open, high, low and close, give their "
+                       "order with " PT_NAMED("columns"),
                        cause.message);
     }
     reading->falls += reading->count++ > 0 && bar->time < entry[-1].bar.time;

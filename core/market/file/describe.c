@@ -45,7 +45,7 @@ static void describe_clock(FILE *out, const pt_file_reading *reading) {
             : reading->options->utc ? "converted to UTC"
                                     : "as written, with the zone dropped");
     if (isnan(shift))
-        fputs("; if the broker's clock differs, give --shift-hours\n", out);
+        fputs("; if the broker's clock differs, give " PT_NAMED("shift-hours") "\n", out);
     else
         fprintf(out, ", shifted by %+g hours\n", shift);
 }

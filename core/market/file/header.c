@@ -38,10 +38,10 @@ static pt_code refuse_rivals(const pt_layout *layout, const heading *headings, c
         int rival = best_named(headings, chosen + 1, (int)layout->width, column);
         if (rival >= 0 && headings[rival].meaning.rank == headings[chosen].meaning.rank &&
             strcmp(pt_rows_cell(bar, rival), pt_rows_cell(bar, chosen)) != 0)
-            return pt_fail(
-                err, PT_ERR_INVALID,
-                "line %zu: columns %d and %d could both be the %s; choose with --columns",
-                layout->start.line, chosen + 1, rival + 1, pt_column_names[column]);
+            return pt_fail(err, PT_ERR_INVALID,
+                           "line %zu: columns %d and %d could both be the %s; choose "
+                           "with " PT_NAMED("columns"),
+                           layout->start.line, chosen + 1, rival + 1, pt_column_names[column]);
     }
     return PT_OK;
 }
@@ -168,8 +168,8 @@ static pt_code assign(pt_layout *layout, heading *headings, pt_rows *rows, pt_er
     choose_date(layout, headings, rows);
     if (layout->column[PT_COLUMN_DATE] < 0)
         return pt_fail(err, PT_ERR_INVALID,
-                       "line %zu: no cell is a date in a known spelling; name its column with "
-                       "--columns, or save dates as 2023-03-01 12:00",
+                       "line %zu: no cell is a date in a known spelling; name its column "
+                       "with " PT_NAMED("columns") ", or save dates as 2023-03-01 12:00",
                        pt_rows_line(rows));
     choose_clock(layout, headings, rows);
     for (int column = 0; column < PT_COLUMNS; column++)

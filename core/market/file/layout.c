@@ -81,8 +81,9 @@ static pt_code parse_columns(pt_layout *layout, const char *list, pt_error *err)
         pt_words_skip_spaces(&at);
         if ((*at && *at != ',') || (column >= 0 && layout->column[column] >= 0))
             return pt_fail(err, PT_ERR_USAGE,
-                           "--columns takes date, time, open, high, low, close, volume and spread, "
-                           "each at most once, and - for a column to skip");
+                           PT_NAMED("columns") " takes date, time, open, high, "
+                                               "low, close, volume and spread, each at most once, "
+                                               "and - for a column to skip");
         if (column >= 0) layout->column[column] = (int)layout->width;
         layout->width++;
         if (!*at) break;
@@ -93,7 +94,8 @@ static pt_code parse_columns(pt_layout *layout, const char *list, pt_error *err)
     }
     for (int column = 0; column <= PT_COLUMN_CLOSE; column++)
         if (column != PT_COLUMN_TIME && layout->column[column] < 0)
-            return pt_fail(err, PT_ERR_USAGE, "--columns lacks %s", pt_column_names[column]);
+            return pt_fail(err, PT_ERR_USAGE, PT_NAMED("columns") " lacks %s",
+                           pt_column_names[column]);
     return PT_OK;
 }
 
@@ -182,9 +184,9 @@ static pt_code find_start(pt_layout *layout, pt_rows *rows, const char *text, bo
     }
     if (first_failure.code) return (*err = first_failure).code;
     return pt_fail(err, PT_ERR_INVALID, "no bars: none of the first %d lines %s", PT_TITLE_LINES,
-                   listed ? "has a date and four prices where --columns says"
+                   listed ? "has a date and four prices where " PT_NAMED("columns") " says"
                           : "names an open, a high, a low and a close, or is a date followed by "
-                            "four prices; --columns can say which column is which");
+                            "four prices; " PT_NAMED("columns") " can say which column is which");
 }
 
 static size_t count_words(const pt_rows *rows) {
@@ -204,7 +206,7 @@ static pt_code check_titles(pt_layout *layout, pt_rows *rows, const char *text, 
             (rows->dialect->separator != ' ' || rows->count + 1 >= layout->width))
             return pt_fail(err, PT_ERR_INVALID,
                            "line %zu: no heading is a known name for the %s; say which column is "
-                           "which with --columns, as date,open,high,low,close,volume",
+                           "which with " PT_NAMED("columns") ", as date,open,high,low,close,volume",
                            pt_rows_line(rows), pt_column_names[pt_header_lacks(rows)]);
     }
     return err->code;

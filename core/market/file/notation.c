@@ -110,7 +110,7 @@ static pt_code choose_reading(const survey *s, pt_notation *notation, pt_error *
         if (readings >> other & 1 && s->differ[other][notation->reading])
             return pt_fail(err, PT_ERR_INVALID,
                            "line %zu: the date \"%s\" is ambiguous, and no other row tells day, "
-                           "month and year apart; give --date-order %s or %s",
+                           "month and year apart; give " PT_NAMED("date-order") " %s or %s",
                            s->date_doubt.line, s->date_doubt.text,
                            pt_date_orders[notation->reading], pt_date_orders[other]);
     return PT_OK;
@@ -125,8 +125,8 @@ static pt_code choose_decimal(const survey *s, const pt_layout *layout, pt_notat
         (strchr(s->number_doubt.text, '.') && layout->dialect->separator != ';'))
         return PT_OK;
     return pt_fail(err, PT_ERR_INVALID,
-                   "line %zu: the number \"%s\" is ambiguous, and no other row tells decimals from "
-                   "thousands; give --decimal point or comma",
+                   "line %zu: the number \"%s\" is ambiguous, and no other row tells "
+                   "decimals from thousands; give " PT_NAMED("decimal") " point or comma",
                    s->number_doubt.line, s->number_doubt.text);
 }
 
@@ -137,12 +137,14 @@ pt_code pt_notation_find(pt_notation *notation, const pt_layout *layout, pt_rows
                 .clock_apart = layout->column[PT_COLUMN_TIME] >= 0};
     if (options->date_order) {
         int order = pt_words_find(options->date_order, pt_date_orders);
-        if (order < 0) return pt_fail(err, PT_ERR_USAGE, "--date-order takes dmy, mdy or ymd");
+        if (order < 0)
+            return pt_fail(err, PT_ERR_USAGE, PT_NAMED("date-order") " takes dmy, mdy or ymd");
         s.readings = 1U << order | 1U << PT_READ_COUNT;
     }
     if (options->decimal) {
         int mark = pt_words_find(options->decimal, decimal_names);
-        if (mark < 0) return pt_fail(err, PT_ERR_USAGE, "--decimal takes point or comma");
+        if (mark < 0)
+            return pt_fail(err, PT_ERR_USAGE, PT_NAMED("decimal") " takes point or comma");
         s.marks = 1U << mark;
     }
     pt_rows_seek(rows, layout->dialect, layout->start);
