@@ -64,10 +64,13 @@ static pt_code run(const void *parsed, pt_error *err) {
     }
     signal(SIGTERM, leave);
     signal(SIGINT, leave);
+    if (pt_log_start(err) != PT_OK) return err->code;
     bool stuck;
     pt_code rc = pt_server_run(&source, NULL, &stuck, err);
+    /* Logged, so that it has a priority too. */
+    if (rc != PT_OK && rc != PT_ERR_USAGE) pt_log(LOG_ERR, "%s", err->message);
+    pt_log_flush();
     if (rc == PT_ERR_USAGE) return rc;
-    if (rc != PT_OK) pt_log(LOG_ERR, "%s", err->message); /* So that it has a priority too. */
     if (stuck) _exit(rc != PT_OK);
     exit(rc != PT_OK);
 }

@@ -4,7 +4,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PATIENCE_S = 2 };
+#include "daemon/base/thread.h"
+
+enum { PATIENCE_MS = 2000 };
 
 static void answer(uv_async_t *question) { sem_post(question->data); }
 
@@ -17,9 +19,7 @@ void pt_pulse_start(pt_pulse *pulse, uv_loop_t *loop) {
 bool pt_pulse_beats(pt_pulse *pulse) {
     if (pulse->overdue && sem_trywait(&pulse->answers) != 0) return false;
     uv_async_send(&pulse->question);
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += PATIENCE_S;
+    struct timespec until = pt_thread_deadline(PATIENCE_MS);
     pulse->overdue = TEMP_FAILURE_RETRY(sem_clockwait(&pulse->answers, CLOCK_MONOTONIC, &until));
     return !pulse->overdue;
 }

@@ -5,6 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
 pt_code pt_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,
                         pt_error *err) {
     int rc = pthread_create(thread, NULL, run, argument);
@@ -18,6 +20,16 @@ bool pt_thread_join(pthread_t thread, uint32_t wait_ms) {
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_sec += 1 + wait_ms / 1000;
     return pthread_timedjoin_np(thread, NULL, &until) == 0;
+}
+
+struct timespec pt_thread_deadline(uint32_t ms) {
+    uint64_t ns = pt_clock_ns() + (uint64_t)ms * 1000000;
+    return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+}
+
+bool pt_thread_wait(pthread_cond_t *condition, pthread_mutex_t *lock,
+                    const struct timespec *until) {
+    return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, until) == 0;
 }
 
 /* SCHED_IDLE would give way too, but any busy neighbour would then starve the thread. Since Linux

@@ -13,6 +13,7 @@ typedef struct {
     pt_budget stream_memory, large_memory;
     pt_pulse pulse; /* Only the thread of the health checks may take it, and only when listening. */
     atomic_bool listening;
+    atomic_bool full; /* A new client would be refused. */
 } pt_service;
 
 /* Why a restart would help, or NULL. */
@@ -27,5 +28,6 @@ static inline const char *pt_service_why_unready(pt_service *service) {
     const char *why = pt_service_why_unhealthy(service);
     if (why) return why;
     if (!service->listening) return "starting or stopping";
+    if (service->full) return "no room for another client (limits.connections)";
     return pt_registry_serves_any(service->registry) ? NULL : "no model is loaded";
 }

@@ -26,6 +26,10 @@ pt_code pt_token_load(pt_token *token, const char *path, pt_error *err) {
     return rc;
 }
 
+bool pt_token_revokes(const pt_token *token, const pt_token *old) {
+    return token->required && memcmp(token->digest, old->digest, sizeof old->digest) != 0;
+}
+
 bool pt_token_admits(const pt_token *token, const char *presented) {
     unsigned char digest[sizeof token->digest];
     return !token->required ||

@@ -13,5 +13,7 @@ typedef struct {
 
 /* Reads the token from a file, or from $PARETO_TOKEN if path is NULL. */
 pt_code pt_token_load(pt_token *token, const char *path, pt_error *err);
+/* Whether clients that `old` admitted have no right to stay under `token`. */
+bool pt_token_revokes(const pt_token *token, const pt_token *old);
 /* Takes a time that tells nothing about the token. */
 bool pt_token_admits(const pt_token *token, const char *presented);

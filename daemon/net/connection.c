@@ -6,6 +6,25 @@
 #include "daemon/base/log.h"
 #include "daemon/base/socket.h"
 
+void pt_connections_report(pt_hub *hub) {
+    pt_gauge(&hub->service->metrics.connections, hub->served);
+    hub->service->full = hub->served >= hub->most_served && TAILQ_EMPTY(&hub->silent);
+}
+
+void pt_connection_establish(pt_connection *c) {
+    if (!c->silent) return;
+    c->silent = false;
+    TAILQ_REMOVE(&c->hub->silent, c, silent_link);
+    pt_connections_report(c->hub);
+}
+
+static void vacate(pt_connection *c) {
+    c->hub->served -= c->served;
+    if (c->silent) TAILQ_REMOVE(&c->hub->silent, c, silent_link);
+    c->served = c->silent = false;
+    pt_connections_report(c->hub);
+}
+
 void pt_connection_open(pt_hub *hub, int fd, const char *refusal) {
     pt_connection *c = calloc(1, sizeof *c);
     if (!c || uv_poll_init_socket(hub->loop, &c->poll, fd) != 0) {
@@ -20,11 +39,14 @@ void pt_connection_open(pt_hub *hub, int fd, const char *refusal) {
     c->inbox.large_memory = &hub->service->large_memory;
     pt_outbox_init(&c->outbox, &hub->owed);
     pt_session_init(&c->session, hub->service, &hub->terms);
-    c->served = !refusal;
+    c->token_changes = hub->token_changes;
+    c->served = c->silent = !refusal;
     c->stranger = refusal || !c->session.admitted;
     TAILQ_INSERT_TAIL(&hub->connections, c, link);
     hub->open++;
-    pt_gauge(&hub->service->metrics.connections, hub->served += c->served);
+    if (c->silent) TAILQ_INSERT_TAIL(&hub->silent, c, silent_link);
+    hub->served += c->served;
+    pt_connections_report(hub);
     pt_socket_tune(fd, hub->config->keepalive_s);
     pt_connection_touch(c);
     if (!pt_transport_open(&c->transport, fd, hub->tls))
@@ -52,7 +74,7 @@ void pt_connection_close(pt_connection *c) {
     if (c->touched) TAILQ_REMOVE(&hub->touched, c, touched_link);
     TAILQ_REMOVE(&hub->connections, c, link);
     hub->open--;
-    pt_gauge(&hub->service->metrics.connections, hub->served -= c->served);
+    vacate(c);
     uv_close((uv_handle_t *)&c->poll, on_closed);
     uv_close((uv_handle_t *)&c->timer, on_closed);
     pt_transport_close(&c->transport);
@@ -65,7 +87,7 @@ void pt_connection_end(pt_connection *c, const char *why) {
 
 void pt_connection_refuse(pt_connection *c, pt_call_code code, const char *why) {
     pt_connection_end(c, why);
-    if (c->stranger) pt_connection_set_timer(c, PT_LINGER_MS);
+    if (c->stranger || !c->served) pt_connection_set_timer(c, PT_LINGER_MS);
     pt_connection_touch(c);
     pt_call *call = pt_call_new(&c->hub->pool, pt_clock_ns());
     if (!call) return;
@@ -92,16 +114,21 @@ void pt_connection_set_timer(pt_connection *c, uint64_t ms) {
     uv_timer_start(&c->timer, on_timeout, ms, 0);
 }
 
-bool pt_connections_evict(pt_hub *hub) {
-    pt_connection *c;
-    TAILQ_FOREACH (c, &hub->connections, link)
-        if (c->stranger && c->served) break;
-    if (c) pt_connection_close(c);
-    return c != NULL;
+bool pt_connections_evict(pt_hub *hub, bool politely) {
+    pt_connection *c = TAILQ_FIRST(&hub->silent);
+    if (!c) return false;
+    if (politely && !c->stranger && c->stage == PT_OPEN && !c->large.call) {
+        vacate(c);
+        pt_connection_refuse(
+            c, PT_CODE(OVERLOADED),
+            "too many connections (limits.connections), and this one made no call");
+    } else {
+        pt_connection_close(c);
+    }
+    return true;
 }
 
-void pt_connections_drain(pt_hub *hub) {
-    hub->draining = true;
+void pt_connections_touch(pt_hub *hub) {
     pt_connection *c;
     TAILQ_FOREACH (c, &hub->connections, link) pt_connection_touch(c);
 }

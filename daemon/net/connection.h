@@ -14,12 +14,14 @@ typedef enum {
 } pt_stage;
 
 typedef struct pt_connection {
-    TAILQ_ENTRY(pt_connection) link, touched_link;
+    TAILQ_ENTRY(pt_connection) link, touched_link, silent_link;
     pt_hub *hub;
     pt_stage stage;
     bool touched;
-    bool served;   /* It counts toward limits.connections. */
-    bool stranger; /* It has yet to show the token. */
+    bool served;            /* It counts toward limits.connections. */
+    bool stranger;          /* It has yet to show the token. */
+    bool silent;            /* It is in the hub's list of those. */
+    unsigned token_changes; /* The hub's, when it was admitted. */
     bool write_waits;
     int events;
     int references; /* Its open handles, and a large frame's preparation. */
@@ -49,6 +51,8 @@ static inline void pt_connection_touch(pt_connection *c) {
 
 /* Takes over an accepted socket. With a refusal, that is all the client will be told. */
 void pt_connection_open(pt_hub *hub, int fd, const char *refusal);
+/* Notes that a real client is behind it, so that it never has to make way for another. */
+void pt_connection_establish(pt_connection *c);
 /* Has it take no more requests, and close once it has answered those that it has. */
 void pt_connection_end(pt_connection *c, const char *why);
 /* The same, with an error after which its input makes no sense, or is not welcome. */
@@ -60,8 +64,10 @@ void pt_connection_set_timer(pt_connection *c, uint64_t ms);
 /* Drops one reference; the last frees a closed connection. */
 void pt_connection_release(pt_connection *c);
 
-/* Closes the oldest connection that has not shown the token; false if there is none. */
-bool pt_connections_evict(pt_hub *hub);
-/* Has each connection answer what has arrived and then close. */
-void pt_connections_drain(pt_hub *hub);
+/* Brings up to date what the metrics and /readyz say of connections. */
+void pt_connections_report(pt_hub *hub);
+/* Frees the place of the oldest silent connection, telling it why if `politely`. False if there is
+ * none. */
+bool pt_connections_evict(pt_hub *hub, bool politely);
+void pt_connections_touch(pt_hub *hub);
 void pt_connections_close(pt_hub *hub);

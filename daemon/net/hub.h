@@ -15,13 +15,15 @@ typedef struct {
     pt_journal *journal; /* May be NULL. */
     const pt_config *config;
     pt_terms terms;
+    unsigned token_changes;
     SSL_CTX *tls;
     pt_dispatch *dispatch;
 
     int listener;
     size_t most_served, served, open; /* The open ones include those that are being refused. */
     pt_connection_list connections, touched;
-    size_t owed; /* By all outboxes. */
+    pt_connection_list silent; /* Served, but yet to show the token or make a call; oldest first. */
+    size_t owed;               /* By all outboxes. */
     bool draining;
     uv_poll_t arrivals;
     uv_timer_t accept_pause, drain_limit;

@@ -27,8 +27,11 @@ void pt_intake_deliver(pt_call *call, uint64_t now_ns) {
 static void start(pt_connection *c, pt_call *call) {
     if (c->stranger && c->session.admitted) {
         c->stranger = false;
+        c->token_changes = c->hub->token_changes;
         uv_timer_stop(&c->timer);
+        pt_connection_establish(c);
     }
+    if (call->kind != PT_CALL_OTHER && call->kind != PT_CALL_HELLO) pt_connection_establish(c);
     if (c->session.ended)
         pt_connection_end(c, call->error == PT_CODE(UNAUTHENTICATED) ? "a wrong or missing token"
                                                                      : "an unreadable request");
@@ -113,6 +116,9 @@ static bool takes_requests(const pt_connection *c) {
 }
 
 bool pt_intake_run(pt_connection *c) {
+    if (c->token_changes != c->hub->token_changes && !c->stranger && c->stage == PT_OPEN &&
+        !c->large.call)
+        pt_connection_refuse(c, PT_CODE(UNAUTHENTICATED), "token: the daemon's has changed");
     for (int taken = 0; takes_requests(c); taken++) {
         if (taken == FRAMES_A_TURN) {
             pt_connection_touch(c);

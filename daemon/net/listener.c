@@ -18,9 +18,10 @@ enum {
 };
 
 static void take_client(pt_hub *hub, int fd) {
-    if (hub->served < hub->most_served || (hub->terms.token.required && pt_connections_evict(hub)))
+    bool room_to_refuse = hub->open - hub->served < MOST_REFUSED;
+    if (hub->served < hub->most_served || pt_connections_evict(hub, room_to_refuse))
         pt_connection_open(hub, fd, NULL);
-    else if (hub->open - hub->served < MOST_REFUSED)
+    else if (room_to_refuse)
         pt_connection_open(hub, fd, "too many connections (limits.connections)");
     else
         close(fd);
@@ -82,7 +83,8 @@ void pt_listener_drain(pt_hub *hub) {
     uv_timer_stop(&hub->accept_pause);
     uv_close((uv_handle_t *)&hub->arrivals, NULL);
     close(hub->listener);
-    pt_connections_drain(hub);
+    hub->draining = true;
+    pt_connections_touch(hub);
     uv_timer_start(&hub->drain_limit, on_drain_limit, hub->config->drain_ms, 0);
 }
 
@@ -98,6 +100,7 @@ static size_t descriptors_for_clients(void) {
 
 void pt_listener_configure(pt_hub *hub, const pt_access *access) {
     const pt_limits *limits = &hub->config->limits;
+    if (pt_token_revokes(&access->token, &hub->terms.token)) hub->token_changes++;
     hub->terms = (pt_terms){*limits, access->token};
     hub->tls = access->tls;
     hub->service->stream_memory.limit = limits->stream_memory;
@@ -106,6 +109,8 @@ void pt_listener_configure(pt_hub *hub, const pt_access *access) {
     hub->most_served = limits->connections < possible ? limits->connections : possible;
     if (possible < limits->connections)
         pt_log(LOG_WARNING, "the limit on open files allows only %zu connections", possible);
+    pt_connections_report(hub);
+    pt_connections_touch(hub);
 }
 
 static void free_memory(uv_work_t *work) {
@@ -137,6 +142,7 @@ pt_code pt_listener_open(pt_hub *hub, uv_loop_t *loop, int listener, const pt_co
     hub->journal = journal;
     TAILQ_INIT(&hub->connections);
     TAILQ_INIT(&hub->touched);
+    TAILQ_INIT(&hub->silent);
     pt_call_pool_init(&hub->pool, &service->large_memory);
     hub->pool.discard = discard;
     hub->pool.context = loop;

@@ -11,7 +11,7 @@
  * service and journal. Call pt_listener_configure before running the loop. */
 pt_code pt_listener_open(pt_hub *hub, uv_loop_t *loop, int listener, const pt_config *config,
                          pt_service *service, pt_journal *journal, pt_error *err);
-/* Applies config anew, and borrows access for the connections to come. */
+/* Applies config anew, and borrows access. A new token ends the old one's connections. */
 void pt_listener_configure(pt_hub *hub, const pt_access *access);
 /* Stops accepting, and stops the loop when the last connection has closed or the time is up. */
 void pt_listener_drain(pt_hub *hub);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <microhttpd.h>
+#include <netinet/tcp.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,6 +11,14 @@
 #include "daemon/observe/exposition.h"
 
 enum { MOST_CLIENTS = 64, IDLE_S = 5 };
+/* Clients that have had to make way, and that the library has yet to close. */
+enum { MOST_LEAVING = 8 };
+
+struct pt_http {
+    struct MHD_Daemon *daemon;
+    int clients[MOST_CLIENTS]; /* Their sockets, oldest first. */
+    size_t count;
+};
 
 /* Writes the body and returns the status. */
 static unsigned route(FILE *out, pt_service *service, const char *method, const char *path) {
@@ -51,24 +60,53 @@ static enum MHD_Result answer(void *service, struct MHD_Connection *client, cons
     return result;
 }
 
+static void forget(pt_http *http, int fd) {
+    size_t kept = 0;
+    for (size_t i = 0; i < http->count; i++)
+        if (http->clients[i] != fd) http->clients[kept++] = http->clients[i];
+    http->count = kept;
+}
+
+/* The oldest client makes way for a new one, so slow ones can never keep a health probe out. */
+static void on_client(void *context, struct MHD_Connection *client, void **state,
+                      enum MHD_ConnectionNotificationCode event) {
+    (void)state;
+    pt_http *http = context;
+    int fd = MHD_get_connection_info(client, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        forget(http, fd);
+        return;
+    }
+    if (http->count == MOST_CLIENTS) {
+        shutdown(http->clients[0], SHUT_RDWR);
+        forget(http, http->clients[0]);
+    }
+    http->clients[http->count++] = fd;
+}
+
 pt_http *pt_http_start(const char *address, pt_service *service, pt_error *err) {
     int fd = pt_socket_bind(address, err);
     if (fd < 0) return NULL;
-    pt_http *http = NULL;
-    if (listen(fd, MOST_CLIENTS) == 0)
-        http =
+    /* A client then takes a place only once its request has begun to arrive. */
+    setsockopt(fd, IPPROTO_TCP, TCP_DEFER_ACCEPT, &(int){IDLE_S}, sizeof(int));
+    pt_http *http = calloc(1, sizeof *http);
+    if (http && listen(fd, SOMAXCONN) == 0)
+        http->daemon =
             MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer,
                              service, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_CONNECTION_LIMIT,
-                             MOST_CLIENTS, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_S, MHD_OPTION_END);
-    if (http) {
+                             MOST_CLIENTS + MOST_LEAVING, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_S,
+                             MHD_OPTION_NOTIFY_CONNECTION, on_client, http, MHD_OPTION_END);
+    if (http && http->daemon) {
         pt_log(LOG_NOTICE, "metrics at http://%s/metrics", pt_socket_name(fd).text);
         return http;
     }
     pt_fail(err, PT_ERR_IO, "listen on %s: %s", address, strerror(errno));
     close(fd);
+    free(http);
     return NULL;
 }
 
 void pt_http_stop(pt_http *http) {
-    if (http) MHD_stop_daemon(http);
+    if (http) MHD_stop_daemon(http->daemon);
+    free(http);
 }

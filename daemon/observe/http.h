@@ -3,7 +3,7 @@
 
 #include "daemon/calls/service.h"
 
-typedef struct MHD_Daemon pt_http;
+typedef struct pt_http pt_http;
 
 /* Returns NULL with err set. */
 pt_http *pt_http_start(const char *address, pt_service *service, pt_error *err);

@@ -169,7 +169,8 @@ START_TEST(too_many_streams) {
 
 START_TEST(too_many_connections) {
     int fd = start_capped("limits: {connections: 20}");
-    for (int i = 0; i < 20; i++) fd = pt_test_connect(server.address);
+    for (int i = 0; i < 20; i++, fd = pt_test_connect(server.address))
+        exchange(fd, pt_ops_pack_decide(frame, 1, 1, PT_OPS_FIRST, PT_TEST_BARS_NEEDED));
     assert_error(exchange(fd, 0), "limits.connections");
 }
 

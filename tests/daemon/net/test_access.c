@@ -56,16 +56,34 @@ START_TEST(strangers_cannot_keep_clients_out) {
     decision_of(pt_test_call(first, decide_at("", NEEDED)));
 }
 
-START_TEST(sighup_reads_a_new_token) {
+static void reload(const pt_test_daemon *d, int times) {
+    kill(d->pid, SIGHUP);
+    pt_test_daemon_await(d, "settings reloaded", times);
+}
+
+START_TEST(a_new_token_ends_the_connections_of_the_old_one) {
+    pt_test_daemon d = start_trader(NULL, NULL);
+    int before_any = admitted(&d, "");
     const char *file = pt_test_write("token", TOKEN "\r\n");
-    pt_test_daemon d = start_trader(pt_test_format("access: {token_file: %s}", file), NULL);
-    int before = admitted(&d, TOKEN);
-    pt_test_write("token", "another-long-token");
-    kill(d.pid, SIGHUP);
-    pt_test_daemon_await(&d, "settings reloaded", 1);
-    admitted(&d, "another-long-token");
-    expect_turned_away(pt_test_connect(d.address), hello(TOKEN), "it is wrong");
+    pt_test_write("paretod.yaml",
+                  pt_test_format("access: {token_file: %s, hello_ms: 600000}", file));
+    reload(&d, 1);
+    expect_turned_away(before_any, NULL, "has changed");
+
+    int stranger = pt_test_connect(d.address), before = admitted(&d, TOKEN);
+    reload(&d, 2);
     decision_of(pt_test_call(before, decide_at("", NEEDED)));
+    pt_test_write("token", "another-long-token");
+    reload(&d, 3);
+    expect_turned_away(before, NULL, "has changed");
+    expect_turned_away(pt_test_connect(d.address), hello(TOKEN), "it is wrong");
+    pt_test_call(stranger, hello("another-long-token"));
+    decision_of(pt_test_call(stranger, decide_at("", NEEDED)));
+
+    pt_test_write("paretod.yaml", "");
+    reload(&d, 4);
+    decision_of(pt_test_call(stranger, decide_at("", NEEDED)));
+    expect_clean_stop(&d);
 }
 
 static pt_test_daemon start_with_tls(const char *settings) {
@@ -156,7 +174,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, nothing_is_served_before_the_token);
     tcase_add_test(tests, strangers_run_out_of_time_and_clients_do_not);
     tcase_add_test(tests, strangers_cannot_keep_clients_out);
-    tcase_add_test(tests, sighup_reads_a_new_token);
+    tcase_add_test(tests, a_new_token_ends_the_connections_of_the_old_one);
     tcase_add_loop_test(tests, tls_carries_large_requests_and_replies, 0, 2);
     tcase_add_test(tests, tls_refuses_old_versions_plain_text_and_endless_handshakes);
 }

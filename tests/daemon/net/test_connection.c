@@ -105,13 +105,34 @@ START_TEST(a_client_that_never_reads_is_paused) {
 
 START_TEST(connections_past_the_limit_are_told_so) {
     pt_test_daemon daemon = start_trader("limits: {connections: 1}", NULL);
-    int fd = pt_test_connect(daemon.address), extra = pt_test_connect(daemon.address);
+    int fd = pt_test_connect(daemon.address);
+    pt_test_call(fd, list_models());
+    pt_test_contains(pt_test_http_get(daemon.http_address, "/readyz"), "limits.connections");
+    int extra = pt_test_connect(daemon.address);
     pt_test_send(extra, hello(""));
     expect_last_words(extra, 0, CODE(OVERLOADED), "limits.connections");
     decision_of(pt_test_call(fd, decide_at("", NEEDED)));
     close(fd);
     eventually(metric(&daemon, "pareto_connections") == 0);
+    ck_assert_int_eq(http_status(&daemon, "/readyz"), 200);
     expect_service(&daemon);
+    expect_clean_stop(&daemon);
+}
+
+/* _i chooses what they send: nothing, part of a frame, or only a Hello. */
+START_TEST(silent_connections_make_way_for_clients) {
+    pt_test_daemon daemon = start_trader("limits: {connections: 8}", NULL);
+    int client = pt_test_connect(daemon.address), silent[100];
+    pt_test_call(client, list_models());
+    for (size_t i = 0; i < 100; i++) {
+        silent[i] = pt_test_connect(daemon.address);
+        if (_i == 1) send_bytes(silent[i], "\0\0\0\x40", 4);
+        if (_i == 2) pt_test_call(silent[i], hello(""));
+    }
+    ck_assert_int_eq(http_status(&daemon, "/readyz"), 200);
+    expect_service(&daemon);
+    decision_of(pt_test_call(client, decide_at("", NEEDED)));
+    expect_last_words(silent[0], 0, CODE(OVERLOADED), "made no call");
     expect_clean_stop(&daemon);
 }
 
@@ -136,5 +157,6 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, large_frames_share_a_budget_that_small_ones_do_not_need);
     tcase_add_loop_test(tests, a_client_that_never_reads_is_paused, 0, 2);
     tcase_add_test(tests, connections_past_the_limit_are_told_so);
+    tcase_add_loop_test(tests, silent_connections_make_way_for_clients, 0, 3);
     tcase_add_test(tests, running_out_of_descriptors_only_delays_new_clients);
 }

@@ -1,3 +1,5 @@
+#include <sys/socket.h>
+
 #include "tests/daemon/fixture.h"
 
 static char *scrape(const pt_test_daemon *daemon) {
@@ -52,6 +54,21 @@ START_TEST(the_manual_lists_every_metric) {
     }
 }
 
+START_TEST(slow_clients_cannot_keep_a_probe_out) {
+    pt_test_daemon d = start_trader(NULL, NULL);
+    int slow[200];
+    for (int i = 0; i < 200; i++) send_bytes(slow[i] = pt_test_connect(d.http_address), "GET /", 5);
+    int probe = pt_test_connect(d.http_address);
+    dprintf(probe, "GET /healthz HTTP/1.0\r\n\r\n");
+    char *reply = allocate(256);
+    for (int polls = 0; recv(probe, reply, 255, MSG_DONTWAIT) <= 0; polls++, usleep(50000)) {
+        ck_assert_int_lt(polls, 1200);
+        for (int i = 0; i < 200; i++) send(slow[i], "a", 1, MSG_NOSIGNAL); /* So none times out. */
+    }
+    pt_test_contains(reply, "200 OK");
+    expect_clean_stop(&d);
+}
+
 START_TEST(it_can_be_turned_off) {
     ck_assert_ptr_null(pt_test_daemon_start(NULL, "--http off").http_address);
 }
@@ -60,5 +77,6 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, counts_what_happened);
     tcase_add_test(tests, promtool_accepts_it_whatever_models_are_called);
     tcase_add_test(tests, the_manual_lists_every_metric);
+    tcase_add_test(tests, slow_clients_cannot_keep_a_probe_out);
     tcase_add_test(tests, it_can_be_turned_off);
 }
