@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/times.h"
+#include "client/cli/forecast_table.h"
 #include "client/cli/json_output.h"
 #include "client/cli/market_options.h"
 #include "client/cli/outlook_chart.h"
@@ -12,11 +13,20 @@
 typedef struct {
     const char *model, *bars, *symbol;
     int64_t to, last;
+    double cost_bp;
     bool json;
     pareto_account account; /* NAN where it follows from the rest. */
     pt_bar_options reading;
     pt_server_options server;
 } arguments;
+
+/* The bars to decide on, and what is said of them. */
+typedef struct {
+    char *symbol;
+    pareto_bar *bars;
+    size_t count;
+    bool trades; /* The model may do more than hold. */
+} market;
 
 static pareto_account complete(pareto_account account) {
     const double open_lots = account.long_lots + account.short_lots;
@@ -25,6 +35,20 @@ static pareto_account complete(pareto_account account) {
         account.equity = account.balance + account.long_profit + account.short_profit;
     if (isnan(account.free_margin)) account.free_margin = account.equity;
     return account;
+}
+
+static json_t *forecasts_json(const pareto_decision *decision) {
+    size_t count;
+    const pareto_forecast *forecasts = pareto_forecasts(decision, &count);
+    json_t *array = json_array();
+    for (const pareto_forecast *f = forecasts; f < forecasts + count; f++)
+        array = pt_json_append(array, json_pack("{sI sf so so so so}", "horizon",
+                                                (json_int_t)f->horizon, "expected", f->expected,
+                                                "levels", pt_json_floats(f->levels, f->count),
+                                                "close", pt_json_floats(f->close, f->count), "low",
+                                                pt_json_floats(f->low, f->count), "high",
+                                                pt_json_floats(f->high, f->count)));
+    return array;
 }
 
 static pt_code print_json(const pareto_decision *decision, pt_error *err) {
@@ -37,11 +61,13 @@ static pt_code print_json(const pareto_decision *decision, pt_error *err) {
                                 "levels", pt_json_floats(outlook->levels, outlook->count),
                                 "quantiles", pt_json_floats(outlook->quantiles, outlook->count)));
     }
-    return pt_json_print(
-        json_pack("{ss ss ss sb so}", "action", pareto_action_name(decision->action), "bar_time",
-                  pt_time_format(decision->bar_time).text, "model_version", decision->model_version,
-                  "out_of_range", decision->out_of_range, "outlooks", outlooks),
-        err);
+    return pt_json_print(json_pack("{ss ss ss sb so so sI}", "action",
+                                   pareto_action_name(decision->action), "bar_time",
+                                   pt_time_format(decision->bar_time).text, "model_version",
+                                   decision->model_version, "out_of_range", decision->out_of_range,
+                                   "outlooks", outlooks, "forecasts", forecasts_json(decision),
+                                   "bars_used", (json_int_t)pareto_bars_used(decision)),
+                         err);
 }
 
 static void print_verdict(const pareto_decision *decision) {
@@ -62,8 +88,8 @@ static void print_verdict(const pareto_decision *decision) {
         puts("These bars are unlike the model's training data, so it may open no order.");
 }
 
-static void print_text(const char *model, const char *symbol, const pareto_bar *bar,
-                       const pareto_decision *decision) {
+static void print_heading(const char *model, const char *symbol, const pareto_bar *bar,
+                          const pareto_decision *decision) {
     char version[9];
     snprintf(version, sizeof version, "%s", decision->model_version);
     pt_text_print(stdout, symbol);
@@ -71,52 +97,71 @@ static void print_text(const char *model, const char *symbol, const pareto_bar *
     pt_text_print(stdout, model);
     fputs(" version ", stdout);
     pt_text_print(stdout, version);
+    if (pareto_bars_used(decision)) printf(", from %u bars", pareto_bars_used(decision));
     fputs("\n\n", stdout);
-    pt_outlook_chart_print(stdout, decision);
-    print_verdict(decision);
 }
 
-/* Decides on each bar that has `needed` bars up to and including it. */
-static pt_code decide_each(const arguments *args, pareto_client *client, const char *symbol,
-                           const pareto_bar *bars, size_t count, size_t needed, pt_error *err) {
+static void print_text(const arguments *args, const market *m, const pareto_bar *bar,
+                       const pareto_decision *decision) {
+    /* Only the user knows what the file holds: gold must not be headed EURUSD. */
+    print_heading(args->model, args->symbol ? args->symbol : "", bar, decision);
+    size_t count;
+    const pareto_forecast *forecasts = pareto_forecasts(decision, &count);
+    if (count) {
+        pt_forecast_table_print(stdout, forecasts, count, bar->close);
+        putchar('\n');
+    }
+    if (m->trades) {
+        pt_outlook_chart_print(stdout, decision);
+        print_verdict(decision);
+    } else {
+        printf("Decision: %s. This model forecasts, and claims no edge.\n",
+               pareto_action_name(decision->action));
+    }
+}
+
+static pt_code decide_each(const arguments *args, pareto_client *client, const market *m,
+                           pt_error *err) {
     const pareto_account account = complete(args->account);
+    const pareto_extras extras = {.cost_bp = args->cost_bp};
     pareto_error cause;
-    pareto_stream *stream = pareto_stream_open(client, args->model, symbol, &cause);
+    pareto_stream *stream = pareto_stream_open(client, args->model, m->symbol, &cause);
     pt_code rc = stream ? PT_OK : pt_server_fail(err, &cause);
-    for (size_t end = needed; rc == PT_OK && end <= count && !ferror(stdout); end++) {
+    const size_t first = m->count - (size_t)args->last;
+    for (size_t bar = first; rc == PT_OK && bar < m->count && !ferror(stdout); bar++) {
         const pareto_decision *decision =
-            pareto_stream_decide(stream, bars + end - needed, needed, &account, &cause);
+            pareto_stream_decide_with(stream, m->bars, bar + 1, &account, &extras, &cause);
         if (!decision) return pt_server_fail(err, &cause);
         if (args->json) {
             rc = print_json(decision, err);
             continue;
         }
-        if (end > needed) putchar('\n');
-        /* Only the user knows what the file holds: gold must not be headed EURUSD. */
-        print_text(args->model, args->symbol ? symbol : "", &bars[end - 1], decision);
+        if (bar > first) putchar('\n');
+        print_text(args, m, &m->bars[bar], decision);
     }
     return rc;
 }
 
 static pt_code decide(const arguments *args, pareto_client *client, const pt_bar_file *file,
                       pt_error *err) {
-    const pareto_model *model = pt_server_find_model(client, args->model, err);
+    const pareto_model *model = pt_server_find_model(client, args->model, NULL, err);
     if (!model) return err->code;
     if (!model->bars_needed)
         return pt_fail(err, PT_ERR_INVALID, "%s is not a trading model (pareto infer runs it)",
                        args->model);
     const size_t end = pt_bars_find(file->bars, file->count, args->to);
-    const size_t count = model->bars_needed + (size_t)args->last - 1;
-    if (end < count)
+    const size_t needed = model->bars_needed + (size_t)args->last - 1;
+    if (end < needed)
         return pt_fail(err, PT_ERR_MORE_BARS, "%s has %zu bars%s, and this needs %zu", args->bars,
-                       end, end < file->count ? " before --to" : "", count);
-    char *symbol = strdup(args->symbol ? args->symbol : model->symbol);
-    pareto_bar *bars = pt_server_bars(file->bars + end - count, count);
-    const pt_code rc = symbol && bars
-                           ? decide_each(args, client, symbol, bars, count, model->bars_needed, err)
-                           : pt_fail_memory(err);
-    free(bars);
-    free(symbol);
+                       end, end < file->count ? " before --to" : "", needed);
+    const market m = {.symbol = strdup(args->symbol ? args->symbol : model->symbol),
+                      .bars = pt_server_bars(file->bars, end),
+                      .count = end,
+                      .trades = pt_server_model_trades(model)};
+    const pt_code rc =
+        m.symbol && m.bars ? decide_each(args, client, &m, err) : pt_fail_memory(err);
+    free(m.bars);
+    free(m.symbol);
     return rc;
 }
 
@@ -162,6 +207,8 @@ static const pt_setting options[] = {
     {PT_OPTION("to", "DATE", TIME, arguments, to), .help = "Use only the bars before this."},
     {PT_OPTION("last", "N", WHOLE, arguments, last), .min = 1, .max = 1e9,
      .help = "Decide on each of the last N bars, with the same account."},
+    {PT_OPTION("cost-bp", "BP", NUMBER, arguments, cost_bp), .min = -1e4, .max = 1e4,
+     .help = "What an order costs now, in basis points. Default: what it did in training."},
     {PT_OPTION("json", NULL, FLAG, arguments, json),
      .help = "Print a line of JSON for each decision, with the protocol's field names."},
     {.kind = PT_SETTING_NESTED, .offset = offsetof(arguments, account), .group = &account_group},
@@ -180,10 +227,10 @@ static const arguments defaults = {
 PT_COMMAND(decide) = {
     .name = "decide",
     .summary = "Ask a daemon what to do after a file's last bar",
-    .description = "Draws the distribution of each action's return, in basis points of one order's "
-                   "value, and marks the choice. It places no order, and unless told otherwise it "
-                   "assumes that nothing is open.",
-    .examples = "pareto decide --model eurusd --bars EURUSD_H1.csv\n"
+    .description = "Shows the model's forecasts as prices. Then it draws the distribution of each "
+                   "action's return, in basis points of one order's value, and marks the choice. "
+                   "It places no order, and unless told otherwise it assumes that nothing is open.",
+    .examples = "pareto decide --model base --bars EURUSD_H1.csv\n"
                 "pareto decide --model eurusd --bars EURUSD_H1.csv --long-lots 0.1\n"
                 "pareto decide --model eurusd --bars EURUSD_H1.csv --last 24 --json\n",
     .options = options,

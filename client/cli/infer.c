@@ -143,7 +143,7 @@ static size_t end_of_call(const session *s, size_t first) {
 }
 
 static pt_code choose_model(session *s, pt_error *err) {
-    const pareto_model *model = pt_server_find_model(s->client, s->args->model, err);
+    const pareto_model *model = pt_server_find_model(s->client, s->args->model, NULL, err);
     if (!model) return err->code;
     if ((s->args->text || s->args->next) && !model->max_tokens)
         return pt_fail(err, PT_ERR_USAGE, "--text and --next are for a model that takes tokens");

@@ -11,21 +11,29 @@ typedef struct {
     pt_server_options server;
 } arguments;
 
-static json_t *model_json(const pareto_model *model) {
-    return json_pack("{ss ss ss ss ss sI sI ss sI sf sI sI sI sI}", "name", model->name, "version",
-                     model->version, "backend", model->backend, "device", model->device, "symbol",
-                     model->symbol, "timeframe_seconds", (json_int_t)model->timeframe_seconds,
-                     "bars_needed", (json_int_t)model->bars_needed, "load_error", model->load_error,
-                     "max_orders", (json_int_t)model->max_orders, "discount", model->discount,
-                     "input_size", (json_int_t)model->input_size, "output_size",
-                     (json_int_t)model->output_size, "max_tokens", (json_int_t)model->max_tokens,
-                     "vocabulary", (json_int_t)model->vocabulary);
+static json_t *model_json(const pareto_model *model, const pareto_model_details *details) {
+    json_t *horizons = json_array(), *inputs = json_array();
+    for (size_t i = 0; i < details->horizon_count; i++)
+        horizons = pt_json_append(horizons, json_integer(details->horizons[i]));
+    for (size_t i = 0; i < details->input_count; i++)
+        inputs = pt_json_append(inputs, json_string(details->inputs[i]));
+    return json_pack("{ss ss ss ss ss sI sI ss sI sf sI sI sI sI sI so so sI}", "name", model->name,
+                     "version", model->version, "backend", model->backend, "device", model->device,
+                     "symbol", model->symbol, "timeframe_seconds",
+                     (json_int_t)model->timeframe_seconds, "bars_needed",
+                     (json_int_t)model->bars_needed, "load_error", model->load_error, "max_orders",
+                     (json_int_t)model->max_orders, "discount", model->discount, "input_size",
+                     (json_int_t)model->input_size, "output_size", (json_int_t)model->output_size,
+                     "max_tokens", (json_int_t)model->max_tokens, "vocabulary",
+                     (json_int_t)model->vocabulary, "bars_wanted", (json_int_t)details->bars_wanted,
+                     "horizons", horizons, "inputs", inputs, "format", (json_int_t)details->format);
 }
 
 static pt_code print_json(const pareto_model_list *list, pt_error *err) {
     json_t *models = json_array();
     for (size_t i = 0; i < list->count; i++)
-        models = pt_json_append(models, model_json(&list->models[i]));
+        models =
+            pt_json_append(models, model_json(&list->models[i], pareto_model_details_at(list, i)));
     return pt_json_print(json_pack("{so}", "models", models), err);
 }
 
@@ -35,12 +43,30 @@ static void print_field(const char *label, const char *text, const char *end) {
     fputs(end, stdout);
 }
 
-static void print_purpose(const pareto_model *model) {
+static void print_market(const pareto_model *model, const pareto_model_details *details) {
+    const uint32_t timeframe = model->timeframe_seconds;
+    print_field("market", *model->symbol ? model->symbol : "any symbol", "");
+    printf(" on bars of %s; needs %u bars",
+           timeframe ? pt_time_format_span(timeframe).text : "any timeframe", model->bars_needed);
+    if (details->bars_wanted > model->bars_needed) printf(", and uses %u", details->bars_wanted);
+    for (size_t i = 0; i < details->input_count; i++) {
+        fputs(i ? ", " : "\n  inputs   ", stdout);
+        pt_text_print(stdout, details->inputs[i]);
+    }
+    for (size_t i = 0; i < details->horizon_count; i++)
+        printf("%s%u", i ? ", " : "\n  horizons ", details->horizons[i]);
+    if (pt_server_model_trades(model))
+        printf("\n  trades   at most %u order%s; discount %g", model->max_orders,
+               model->max_orders == 1 ? "" : "s", model->discount);
+    putchar('\n');
+    if (details->format == 1)
+        puts("  RETRAIN  format 1 has no forecasts, and goes wrong as the price moves: run pareto "
+             "train again");
+}
+
+static void print_purpose(const pareto_model *model, const pareto_model_details *details) {
     if (model->bars_needed) {
-        print_field("trades", *model->symbol ? model->symbol : "any symbol", "");
-        printf(" on bars of %s; needs %u bars; at most %u order%s; discount %g\n",
-               pt_time_format_span(model->timeframe_seconds).text, model->bars_needed,
-               model->max_orders, model->max_orders == 1 ? "" : "s", model->discount);
+        print_market(model, details);
     } else if (model->max_tokens) {
         printf("  takes    up to %u token ids below %u, and gives %u values for each\n",
                model->max_tokens, model->vocabulary, model->output_size);
@@ -50,12 +76,12 @@ static void print_purpose(const pareto_model *model) {
     }
 }
 
-static void print_model(const pareto_model *model) {
+static void print_model(const pareto_model *model, const pareto_model_details *details) {
     pt_text_print(stdout, model->name);
     putchar('\n');
     if (*model->version) {
         print_field("version", model->version, "\n");
-        print_purpose(model);
+        print_purpose(model, details);
         print_field("runs on", model->backend, ": ");
         pt_text_print(stdout, model->device);
         putchar('\n');
@@ -77,7 +103,8 @@ static pt_code run(const void *parsed, pt_error *err) {
     else if (!list->count)
         fputs("The daemon has no models: put NAME.safetensors in its folder.\n", stderr);
     else
-        for (size_t i = 0; i < list->count; i++) print_model(&list->models[i]);
+        for (size_t i = 0; i < list->count; i++)
+            print_model(&list->models[i], pareto_model_details_at(list, i));
     pareto_close(client);
     return rc;
 }

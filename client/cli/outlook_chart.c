@@ -27,6 +27,7 @@ typedef struct {
     ink ink;
     int columns, zero; /* Column `zero` is centred on a return of 0. */
     double column_bp;
+    int tail_percent; /* The figures are the returns at this level and at 100 less it. */
 } chart;
 
 static void use(chart *c, ink wanted) {
@@ -54,12 +55,28 @@ static chart fit_to(FILE *out) {
     return c;
 }
 
+/* For drawing only: what lies beyond the outermost levels is put at them. */
+static double drawn_quantile(const pareto_outlook *outlook, double level) {
+    return pareto_quantile(
+        outlook, fmin(fmax(level, outlook->levels[0]), outlook->levels[outlook->count - 1]));
+}
+
+/* 5%, unless some outlook's levels end before that. */
+static int choose_tail(const pareto_decision *decision) {
+    int percent = 5;
+    for (const pareto_outlook *o = decision->outlooks; o < decision->outlooks + PARETO_ACTIONS; o++)
+        while (percent < 25 &&
+               isnan(pareto_quantile(o, percent / 100.0) + pareto_quantile(o, 1 - percent / 100.0)))
+            percent++;
+    return percent;
+}
+
 /* Covers 0, and the middle 98% of every distribution. */
 static void choose_axis(chart *c, const pareto_decision *decision) {
     double low = -0.01, high = 0.01;
     for (int i = 0; i < PARETO_ACTIONS; i++) {
-        low = fmin(low, pareto_quantile(&decision->outlooks[i], 0.01));
-        high = fmax(high, pareto_quantile(&decision->outlooks[i], 0.99));
+        low = fmin(low, drawn_quantile(&decision->outlooks[i], 0.01));
+        high = fmax(high, drawn_quantile(&decision->outlooks[i], 0.99));
     }
     const int margin = c->columns / 8; /* For the smoothed tails. */
     c->column_bp = (high - low) / (c->columns - 1 - 2 * margin);
@@ -69,11 +86,11 @@ static void choose_axis(chart *c, const pareto_decision *decision) {
 /* The density in eighths of a row, scaled to its own peak. It is smoothed in proportion to its
  * spread, or the steps between the quantiles would look like features. */
 static void measure_heights(const chart *c, const pareto_outlook *outlook, int *heights) {
-    const double spread = pareto_quantile(outlook, 0.75) - pareto_quantile(outlook, 0.25);
+    const double spread = drawn_quantile(outlook, 0.75) - drawn_quantile(outlook, 0.25);
     const double bandwidth = fmax(0.25, spread / c->column_bp / 5);
     double density[MAX_COLUMNS] = {0}, peak = DBL_MIN;
     for (int sample = 0; sample < SAMPLES; sample++) {
-        const double value = pareto_quantile(outlook, (sample + 0.5) / SAMPLES);
+        const double value = drawn_quantile(outlook, (sample + 0.5) / SAMPLES);
         for (int x = 0; x < c->columns; x++) {
             const double distance = (x - c->zero - value / c->column_bp) / bandwidth;
             density[x] += exp(-distance * distance / 2);
@@ -100,6 +117,13 @@ static int draw_row(chart *c, const pareto_outlook *outlook, const int *heights,
     return blanks;
 }
 
+static void print_figure(chart *c, double bp) {
+    if (isnan(bp))
+        fprintf(c->out, " %7s", "-");
+    else
+        fprintf(c->out, " %+7.1f", bp);
+}
+
 static void draw_outlook(chart *c, const pareto_outlook *outlook, bool chosen) {
     int heights[MAX_COLUMNS];
     measure_heights(c, outlook, heights);
@@ -114,8 +138,9 @@ static void draw_outlook(chart *c, const pareto_outlook *outlook, bool chosen) {
         2 + fprintf(c->out, outlook->allowed ? "%s" : "(%s)", pareto_action_name(outlook->action));
     const int blanks = draw_row(c, outlook, heights, 0, used);
     use(c, text);
-    fprintf(c->out, "%*s %+9.2f %+7.1f %+7.1f", blanks, "", outlook->expected,
-            pareto_quantile(outlook, 0.05), pareto_quantile(outlook, 0.95));
+    fprintf(c->out, "%*s %+9.2f", blanks, "", outlook->expected);
+    print_figure(c, pareto_quantile(outlook, c->tail_percent / 100.0));
+    print_figure(c, pareto_quantile(outlook, 1 - c->tail_percent / 100.0));
     end_line(c);
 }
 
@@ -149,8 +174,10 @@ static void draw_axis(chart *c) {
 void pt_outlook_chart_print(FILE *out, const pareto_decision *decision) {
     chart c = fit_to(out);
     choose_axis(&c, decision);
+    c.tail_percent = choose_tail(decision);
     use(&c, FAINT);
-    fprintf(out, "%*s %9s %7s %7s", NAME_COLUMNS + c.columns, "", "expected", "5%", "95%");
+    fprintf(out, "%*s %9s %6d%% %6d%%", NAME_COLUMNS + c.columns, "", "expected", c.tail_percent,
+            100 - c.tail_percent);
     end_line(&c);
     for (int i = 0; i < PARETO_ACTIONS; i++)
         draw_outlook(&c, &decision->outlooks[i], decision->outlooks[i].action == decision->action);

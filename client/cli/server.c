@@ -51,7 +51,8 @@ pareto_client *pt_server_open(const pt_server_options *server, pt_error *err) {
     return client;
 }
 
-const pareto_model *pt_server_find_model(pareto_client *client, const char *name, pt_error *err) {
+const pareto_model *pt_server_find_model(pareto_client *client, const char *name,
+                                         const pareto_model_details **details, pt_error *err) {
     pareto_error cause;
     const pareto_model_list *list = pareto_list_models(client, &cause);
     if (!list) {
@@ -60,6 +61,7 @@ const pareto_model *pt_server_find_model(pareto_client *client, const char *name
     }
     for (const pareto_model *model = list->models; model < list->models + list->count; model++) {
         if (strcmp(model->name, name) != 0) continue;
+        if (details) *details = pareto_model_details_at(list, (size_t)(model - list->models));
         if (*model->version) return model;
         pt_fail(err, PT_ERR_INVALID, "the model %s did not load: %s", name, model->load_error);
         return NULL;
@@ -68,6 +70,10 @@ const pareto_model *pt_server_find_model(pareto_client *client, const char *name
                                                     : "pareto models lists those that are";
     pt_fail(err, PT_ERR_INVALID, "no model \"%s\" is served (%s)", name, hint);
     return NULL;
+}
+
+bool pt_server_model_trades(const pareto_model *model) {
+    return model->timeframe_seconds && model->max_orders;
 }
 
 pareto_bar *pt_server_bars(const pt_bar *bars, size_t count) {

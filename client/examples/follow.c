@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { WINDOW = 2000 }; /* At least the model's bars_needed. */
+enum { WINDOW = 8192 }; /* No model wants more. */
 
 static bool parse_bar(const char *line, pareto_bar *bar) {
     struct tm t = {0};
@@ -20,6 +20,19 @@ static bool parse_bar(const char *line, pareto_bar *bar) {
     t.tm_mon -= 1;
     bar->time = timegm(&t); /* Never mktime: the host's zone plays no part. */
     return true;
+}
+
+static void print(const pareto_decision *decision, double close) {
+    printf("%lld %s; buy expects %+.2f bp", (long long)decision->bar_time,
+           pareto_action_name(decision->action), decision->outlooks[0].expected);
+    size_t count;
+    const pareto_forecast *forecasts = pareto_forecasts(decision, &count);
+    for (size_t i = 0; i < count; i++) {
+        const double low_bp = pareto_forecast_quantile(&forecasts[i], PARETO_PRICE_LOW, 0.05);
+        printf("; 5%% risk of %g within %u bars", close * (1 + low_bp / 10000),
+               forecasts[i].horizon);
+    }
+    putchar('\n');
 }
 
 static bool follow(pareto_stream *stream, pareto_error *err) {
@@ -41,10 +54,7 @@ static bool follow(pareto_stream *stream, pareto_error *err) {
         decision = pareto_stream_decide(stream, bars, count, &account, err);
         if (!decision && err->code == PARETO_MORE_BARS_NEEDED) continue;
         if (!decision) return false;
-        const pareto_outlook *buy = &decision->outlooks[0];
-        printf("%lld %s; buy expects %+.2f bp, and less than %+.1f one time in twenty\n",
-               (long long)decision->bar_time, pareto_action_name(decision->action), buy->expected,
-               pareto_quantile(buy, 0.05));
+        print(decision, bars[count - 1].close);
         fflush(stdout);
     }
     return decision != NULL;

@@ -1,6 +1,6 @@
 #include "client/lib/decide.h"
 
-#include <math.h>
+#include "client/lib/decision.h"
 
 typedef struct {
     Pareto__V1__Request request;
@@ -8,12 +8,26 @@ typedef struct {
     Pareto__V1__Account account;
 } decide_message;
 
+pt_question pt_question_of(const char *model, const char *symbol, const pareto_bar *bars,
+                           size_t count, const pareto_account *account,
+                           const pareto_extras *extras) {
+    const pareto_extras more = extras ? *extras : (pareto_extras){0};
+    return (pt_question){.model = model,
+                         .symbol = symbol,
+                         .newer = {bars, count, more.inputs, more.input_count},
+                         .account = account,
+                         .cost_bp = more.cost_bp};
+}
+
 pareto_code pt_question_check(const pt_question *question, pareto_error *err) {
     if (!question->model) return pt_failure(err, PARETO_INVALID, "the model is required");
     if (!question->symbol) return pt_failure(err, PARETO_INVALID, "the symbol is required");
     if (!question->account) return pt_failure(err, PARETO_INVALID, "the account is required");
     if (!question->newer.bars || !question->newer.count)
         return pt_failure(err, PARETO_INVALID, "at least one bar is required");
+    if (question->newer.width && !question->newer.inputs)
+        return pt_failure(err, PARETO_INVALID, "input_count is %zu, but there are no inputs",
+                          question->newer.width);
     return PARETO_OK;
 }
 
@@ -28,7 +42,9 @@ static bool add_bars(pareto_client *client, Pareto__V1__Decide *decide, pt_bar_s
                                         .high = bar->high,
                                         .low = bar->low,
                                         .close = bar->close,
-                                        .volume = bar->volume};
+                                        .volume = bar->volume,
+                                        .n_inputs = span.width};
+        if (span.width) messages[i].inputs = (double *)span.inputs + i * span.width;
         decide->bars[decide->n_bars++] = &messages[i];
     }
     return messages != NULL;
@@ -46,8 +62,8 @@ static Pareto__V1__Account account_message(const pareto_account *account) {
                                  .short_profit = account->short_profit};
 }
 
-Pareto__V1__Request *pt_question_request(pareto_client *client, const pt_question *question,
-                                         pareto_error *err) {
+static Pareto__V1__Request *request_of(pareto_client *client, const pt_question *question,
+                                       pareto_error *err) {
     decide_message *message = pt_client_alloc(client, 1, sizeof *message, err);
     if (!message) return NULL;
     *message = (decide_message){PARETO__V1__REQUEST__INIT, PARETO__V1__DECIDE__INIT,
@@ -57,7 +73,14 @@ Pareto__V1__Request *pt_question_request(pareto_client *client, const pt_questio
     message->request.decide = decide;
     decide->model = (char *)question->model;
     decide->symbol = (char *)question->symbol;
-    decide->stream = (char *)question->stream;
+    decide->cost_bp = question->cost_bp;
+    decide->continues = question->continues;
+    if (question->stream) decide->stream = (char *)question->stream;
+    if (question->stream && !question->continues) {
+        /* Or a history that begins where the name's earlier bars end would continue those. */
+        message->request.forget = &decide->stream;
+        message->request.n_forget = 1;
+    }
     decide->account = &message->account;
     const size_t count = question->older.count + question->newer.count;
     decide->bars = pt_client_alloc(client, count, sizeof(Pareto__V1__Bar *), err);
@@ -66,82 +89,28 @@ Pareto__V1__Request *pt_question_request(pareto_client *client, const pt_questio
     return whole ? &message->request : NULL;
 }
 
-static bool is_whole(const Pareto__V1__Outlook *outlook) {
-    if (!outlook->n_levels || outlook->n_levels != outlook->n_quantiles) return false;
-    for (size_t i = 0; i < outlook->n_levels; i++)
-        if (!isfinite(outlook->levels[i]) || !isfinite(outlook->quantiles[i])) return false;
-    return isfinite(outlook->expected);
-}
-
-/* Says why nobody should trade on this decision, or returns NULL. */
-static const char *find_fault(const Pareto__V1__Decision *decision, int64_t bar_time) {
-    if (decision->bar_time != bar_time) return "is about another bar";
-    if (decision->n_outlooks != PARETO_ACTIONS) return "does not have four outlooks";
-    bool allowed = false;
-    for (int i = 0; i < PARETO_ACTIONS; i++) {
-        const Pareto__V1__Outlook *outlook = decision->outlooks[i];
-        if ((int)outlook->action != PARETO_BUY + i || !is_whole(outlook))
-            return "has a malformed outlook";
-        allowed |= outlook->action == decision->action && outlook->allowed;
-    }
-    return allowed ? NULL : "is not an allowed action";
-}
-
-static void copy_decision(pareto_decision *out, const Pareto__V1__Decision *decision) {
-    *out = (pareto_decision){.action = (pareto_action)decision->action,
-                             .bar_time = decision->bar_time,
-                             .model_version = decision->model_version,
-                             .out_of_range = decision->out_of_range};
-    for (int i = 0; i < PARETO_ACTIONS; i++) {
-        const Pareto__V1__Outlook *outlook = decision->outlooks[i];
-        out->outlooks[i] = (pareto_outlook){.action = (pareto_action)outlook->action,
-                                            .allowed = outlook->allowed,
-                                            .expected = outlook->expected,
-                                            .count = outlook->n_levels,
-                                            .levels = outlook->levels,
-                                            .quantiles = outlook->quantiles};
-    }
-}
-
 const pareto_decision *pt_question_ask(pareto_client *client, const pt_question *question,
                                        pareto_error *err) {
-    Pareto__V1__Request *request = pt_question_request(client, question, err);
+    Pareto__V1__Request *request = request_of(client, question, err);
     if (!request) return NULL;
     const Pareto__V1__Response *response =
         pt_client_call(client, request, PARETO__V1__RESPONSE__RESULT_DECISION, err);
-    if (!response) return NULL;
     const pareto_bar *last = &question->newer.bars[question->newer.count - 1];
-    const char *fault = find_fault(response->decision, last->time);
-    if (fault) {
-        pt_failure(err, PARETO_BAD_ANSWER, "%s: the decision %s", client->server, fault);
-        return NULL;
-    }
-    pareto_decision *decision = pt_client_alloc(client, 1, sizeof *decision, err);
-    if (decision) copy_decision(decision, response->decision);
-    return decision;
+    return response ? pt_decision_read(client, response->decision, last->time, err) : NULL;
 }
 
-const pareto_decision *pareto_decide(pareto_client *client, const char *model, const char *symbol,
-                                     const pareto_bar *bars, size_t count,
-                                     const pareto_account *account, pareto_error *err) {
-    const pt_question question = {
-        .model = model, .symbol = symbol, .stream = "", .newer = {bars, count}, .account = account};
+const pareto_decision *pareto_decide_with(pareto_client *client, const char *model,
+                                          const char *symbol, const pareto_bar *bars, size_t count,
+                                          const pareto_account *account,
+                                          const pareto_extras *extras, pareto_error *err) {
+    const pt_question question = pt_question_of(model, symbol, bars, count, account, extras);
     pt_client_begin(client);
     if (pt_question_check(&question, err) != PARETO_OK) return NULL;
     return pt_question_ask(client, &question, err);
 }
 
-const char *pareto_action_name(pareto_action action) {
-    static const char *const names[PARETO_ACTIONS] = {"buy", "sell", "close", "hold"};
-    return action >= PARETO_BUY && action <= PARETO_HOLD ? names[action - PARETO_BUY] : "unknown";
-}
-
-double pareto_quantile(const pareto_outlook *outlook, double level) {
-    const float *levels = outlook->levels, *quantiles = outlook->quantiles;
-    size_t above = 0;
-    while (above < outlook->count && levels[above] < level) above++;
-    if (above == 0) return quantiles[0];
-    if (above == outlook->count) return quantiles[above - 1];
-    const double share = (level - levels[above - 1]) / ((double)levels[above] - levels[above - 1]);
-    return quantiles[above - 1] + share * ((double)quantiles[above] - quantiles[above - 1]);
+const pareto_decision *pareto_decide(pareto_client *client, const char *model, const char *symbol,
+                                     const pareto_bar *bars, size_t count,
+                                     const pareto_account *account, pareto_error *err) {
+    return pareto_decide_with(client, model, symbol, bars, count, account, NULL, err);
 }

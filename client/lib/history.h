@@ -1,23 +1,30 @@
 /* client/lib/history.h: the bars that a stream remembers, and how a call's bars join them. */
 #pragma once
 
-#include "client/lib/decide.h"
+#include "client/lib/pareto.h"
 
-/* All zeros is empty, with no room. */
+/* Borrowed bars, each with `width` inputs. */
 typedef struct {
-    pareto_bar *bars; /* Room for twice the depth, so that old bars are dropped in bulk. */
+    const pareto_bar *bars;
     size_t count;
-    size_t depth; /* At least this many of the newest are remembered. */
-} pt_history;
+    const double *inputs;
+    size_t width;
+} pt_bar_span;
 
-/* Raises the depth; false without memory. */
-bool pt_history_deepen(pt_history *history, size_t depth);
-/* Sets the question's bars to the newest `limit` of what the history would be with the given ones.
- * They borrow from both. */
-void pt_history_join(const pt_history *history, pt_bar_span given, size_t limit,
-                     pt_question *question);
+/* All zeros is empty. */
+typedef struct {
+    pareto_bar *bars;
+    double *inputs;
+    size_t count, width, capacity;
+} pt_bar_history;
+
+/* The newest `depth` bars that the history would hold with the given ones: some of its own in
+ * *older, then given ones in *newer. */
+void pt_bar_history_join(const pt_bar_history *history, pt_bar_span given, size_t depth,
+                         pt_bar_span *older, pt_bar_span *newer);
 /* The given bars from one of the history's two newest on, if those before say nothing new: what a
- * daemon that has this history needs. Otherwise none. */
-pt_bar_span pt_history_news(const pt_history *history, pt_bar_span given);
-void pt_history_remember(pt_history *history, pt_bar_span given);
-void pt_history_free(pt_history *history);
+ * daemon needs that has the newest `depth` bars of this history. Otherwise none. */
+pt_bar_span pt_bar_history_news(const pt_bar_history *history, pt_bar_span given, size_t depth);
+/* Joins the given bars, and keeps at least the newest `depth`. Without memory it forgets all. */
+void pt_bar_history_remember(pt_bar_history *history, pt_bar_span given, size_t depth);
+void pt_bar_history_free(pt_bar_history *history);

@@ -1,5 +1,5 @@
 /* client/lib/infer.c: the Infer call, for rows and for token sequences. */
-#include "client/lib/client.h"
+#include "client/lib/call.h"
 
 static const pareto_outputs *call(pareto_client *client, const char *model,
                                   Pareto__V1__Infer *infer, pareto_error *err) {

@@ -2,7 +2,8 @@
  *
  * A call returns NULL on failure, with the cause in *err, which must not be NULL. A result belongs
  * to the client. It lasts until the client's next call ends, so it may be that call's argument.
- * One thread at a time may use a client and its streams. No call raises a signal or prints. */
+ * One thread at a time may use a client and its streams. A child of fork may go on using them, and
+ * gets a connection of its own. No call raises a signal or prints. */
 #ifndef PARETO_H
 #define PARETO_H
 
@@ -114,13 +115,54 @@ pareto_stream *pareto_stream_open(pareto_client *client, const char *model, cons
 const pareto_decision *pareto_stream_decide(pareto_stream *stream, const pareto_bar *bars,
                                             size_t count, const pareto_account *account,
                                             pareto_error *err);
-/* Accepts NULL. */
+/* The daemon frees its side with the client's next call. Accepts NULL. */
 void pareto_stream_close(pareto_stream *stream);
+
+/* What a call may carry beside the bars and the account. Zero or NULL leaves a field out. */
+typedef struct {
+    const double *inputs; /* input_count values for each bar, in the order of the model's inputs. */
+    size_t input_count;
+    double cost_bp; /* What an order costs now, instead of what it did in training. */
+} pareto_extras;
+
+/* As their namesakes; extras may be NULL. A stream remembers the inputs with their bars. */
+const pareto_decision *pareto_decide_with(pareto_client *client, const char *model,
+                                          const char *symbol, const pareto_bar *bars, size_t count,
+                                          const pareto_account *account,
+                                          const pareto_extras *extras, pareto_error *err);
+const pareto_decision *pareto_stream_decide_with(pareto_stream *stream, const pareto_bar *bars,
+                                                 size_t count, const pareto_account *account,
+                                                 const pareto_extras *extras, pareto_error *err);
 
 /* "buy", "sell", "close" or "hold"; "unknown" for any other value. */
 const char *pareto_action_name(pareto_action action);
-/* The return at a level from 0 to 1: linear between the outlook's own, and flat beyond them. */
+/* The return at a level, linear between the outlook's own. NaN beyond the outermost of them. */
 double pareto_quantile(const pareto_outlook *outlook, double level);
+
+/* Forecasts */
+
+/* Where the price may go within some bars, in basis points of the last close and before costs. */
+typedef struct {
+    uint32_t horizon;    /* In bars. */
+    float expected;      /* The mean of close. */
+    size_t count;        /* Of levels, and of each kind of quantile; at least 1. */
+    const float *levels; /* Rising, between 0 and 1. */
+    const float *close;  /* Quantiles of the last bar's close, */
+    const float *low;    /* of the lowest low on the way, */
+    const float *high;   /* and of the highest high. */
+} pareto_forecast;
+
+typedef enum { PARETO_PRICE_CLOSE, PARETO_PRICE_LOW, PARETO_PRICE_HIGH } pareto_price;
+
+/* These two take the very pointer that a call returned, not a copy of the decision. */
+
+/* Its *count forecasts, by rising horizon; none from a model of format 1. */
+const pareto_forecast *pareto_forecasts(const pareto_decision *decision, size_t *count);
+/* How many bars of history it rests on; 0 from a daemon of release 0.1. */
+uint32_t pareto_bars_used(const pareto_decision *decision);
+
+/* As pareto_quantile, for one of a forecast's prices. */
+double pareto_forecast_quantile(const pareto_forecast *forecast, pareto_price price, double level);
 
 /* Any model, on inputs that the caller prepared */
 
@@ -153,7 +195,8 @@ typedef struct {
     uint32_t input_size, output_size; /* Values in a row; for a token model, for each token. */
     uint32_t max_tokens, vocabulary;  /* Of a token model. */
     const char *symbol;               /* This and the rest: of a trading model. */
-    uint32_t timeframe_seconds, bars_needed, max_orders;
+    uint32_t timeframe_seconds;       /* 0 if it takes any. */
+    uint32_t bars_needed, max_orders;
     float discount;
 } pareto_model;
 
@@ -163,6 +206,30 @@ typedef struct {
 } pareto_model_list;
 
 const pareto_model_list *pareto_list_models(pareto_client *client, pareto_error *err);
+
+/* More about a model. Later releases may add fields at the end. */
+typedef struct {
+    uint32_t format;      /* Of its file. */
+    uint32_t bars_wanted; /* More history changes nothing. At least bars_needed. */
+    const uint32_t *horizons;
+    size_t horizon_count;
+    const char *const *inputs; /* The names of the values that each bar must carry. */
+    size_t input_count;
+} pareto_model_details;
+
+/* Of models[index] in the very list that pareto_list_models returned; NULL past its end. */
+const pareto_model_details *pareto_model_details_at(const pareto_model_list *list, size_t index);
+
+/* Many requests at once, for a program that packs the messages of pareto.proto itself
+ *
+ * These use the client's connection, token and time-out, and retry nothing. A failure ends the
+ * connection, as does any other call of the client; pareto_send then makes a new one. */
+
+/* Sends requests, each after its 4-byte length. */
+bool pareto_send(pareto_client *client, const void *frames, size_t size, pareto_error *err);
+/* Lends the *size bytes of the next response, without its length, until the client is used again.
+ */
+const void *pareto_receive(pareto_client *client, size_t *size, pareto_error *err);
 
 #ifdef __cplusplus
 }

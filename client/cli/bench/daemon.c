@@ -22,17 +22,19 @@ typedef struct {
 static pt_code send_bars(trader *user, size_t count, pt_error *err) {
     pareto_error cause;
     const pareto_bar *bars = user->market->bars + user->end - count;
-    if (pareto_stream_decide(user->stream, bars, count, &pt_bench_account, &cause)) return PT_OK;
+    if (pareto_stream_decide_with(user->stream, bars, count, &pt_bench_account,
+                                  &user->market->extras, &cause))
+        return PT_OK;
     return pt_server_fail(err, &cause);
 }
 
 /* Starts the market again when its bars run out. */
 static pt_code prepare_bar(void *context, pt_error *err) {
     trader *user = context;
-    const size_t needed = user->market->bars_needed;
-    if (user->end && user->end < needed + PT_BENCH_SPARE_BARS) return PT_OK;
-    user->end = needed;
-    return send_bars(user, needed, err);
+    const size_t history = user->market->history;
+    if (user->end && user->end < history + PT_BENCH_SPARE_BARS) return PT_OK;
+    user->end = history;
+    return send_bars(user, history, err);
 }
 
 static pt_code decide(void *context, pt_error *err) {
@@ -57,13 +59,23 @@ static pt_code time_market(pt_bench *bench, pareto_client *client, const pt_benc
 }
 
 static pt_code time_decide(pt_bench *bench, pareto_client *client, const pareto_model *model,
-                           pt_error *err) {
+                           const pareto_model_details *details, pt_error *err) {
+    enum { HOUR = 3600 }; /* For a model that takes any timeframe. */
+    const size_t history = details->bars_wanted, count = history + PT_BENCH_SPARE_BARS;
     char *symbol = strdup(model->symbol);
     pareto_bar *bars =
-        pt_bench_bars((size_t)model->bars_needed + PT_BENCH_SPARE_BARS, model->timeframe_seconds);
-    const pt_bench_market market = {bench->options->model, symbol, bars, model->bars_needed};
+        pt_bench_bars(count, model->timeframe_seconds ? model->timeframe_seconds : HOUR);
+    /* Positive, as an input that is another market's price must be. */
+    double *inputs = calloc(count * details->input_count + 1, sizeof *inputs);
+    for (size_t i = 0; inputs && i < count * details->input_count; i++) inputs[i] = 1;
+    const pt_bench_market market = {bench->options->model,
+                                    symbol,
+                                    bars,
+                                    history,
+                                    {.inputs = inputs, .input_count = details->input_count}};
     const pt_code rc =
-        symbol && bars ? time_market(bench, client, &market, err) : pt_fail_memory(err);
+        symbol && bars && inputs ? time_market(bench, client, &market, err) : pt_fail_memory(err);
+    free(inputs);
     free(bars);
     free(symbol);
     return rc;
@@ -101,12 +113,12 @@ static pt_code time_infer(pt_bench *bench, pareto_client *client, size_t size, u
 }
 
 static pt_code time_model(pt_bench *bench, pareto_client *client, const pareto_model *model,
-                          pt_error *err) {
+                          const pareto_model_details *details, pt_error *err) {
     pt_bench_sizes lengths;
     if (pt_bench_parse_lengths(&lengths, bench->options->tokens, model->max_tokens, err) != PT_OK)
         return err->code;
     pt_bench_introduce(bench, model->name, model->version, model->backend, model->device);
-    if (model->bars_needed) return time_decide(bench, client, model, err);
+    if (model->bars_needed) return time_decide(bench, client, model, details, err);
     if (!model->max_tokens) return time_infer(bench, client, model->input_size, 0, err);
     const uint32_t vocabulary = model->vocabulary; /* The calls outlast the model's description. */
     pt_code rc = PT_OK;
@@ -118,8 +130,10 @@ static pt_code time_model(pt_bench *bench, pareto_client *client, const pareto_m
 pt_code pt_bench_daemon(pt_bench *bench, pt_error *err) {
     const pt_bench_options *options = bench->options;
     pareto_client *client = pt_server_open(&options->server, err);
-    const pareto_model *model = client ? pt_server_find_model(client, options->model, err) : NULL;
-    const pt_code rc = model ? time_model(bench, client, model, err) : err->code;
+    const pareto_model_details *details = NULL;
+    const pareto_model *model =
+        client ? pt_server_find_model(client, options->model, &details, err) : NULL;
+    const pt_code rc = model ? time_model(bench, client, model, details, err) : err->code;
     pareto_close(client);
     return rc == PT_OK ? pt_bench_echo(bench, err) : rc;
 }

@@ -3,140 +3,132 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "client/cli/bench/inputs.h"
-#include "client/lib/decide.h"
 
 enum {
     /* Requests in one write. With two such writes unanswered on a connection, the daemon always has
      * work and never owes so much that it stops reading. */
     BURST = 256,
-    ROUNDS = PT_BENCH_SPARE_BARS / 2, /* The other half makes the streams' bars differ. */
-    REQUEST_ID = 1,
+    /* Bars that close before the streams start again. Each stream begins at one of as many places,
+     * so that their bars differ. */
+    ROUNDS = PT_BENCH_SPARE_BARS / 2,
 };
 
 typedef struct {
     pareto_client *client;
     size_t streams;
-    uint8_t **frames; /* Where each stream's next request starts, and where the last one ends. */
+    char *frames;   /* The packed requests of some streams, end to end. */
+    size_t *starts; /* Where each stream's request starts, and where the last one ends. */
 } connection;
 
 typedef struct {
     const pt_bench_market *market;
     connection *connections;
     size_t count, round;
+    pt_arena arena;
+} load_test;
+
+/* Packs this round's request for each stream from `first` up to `last`: its whole history in round
+ * 0, and later two bars. */
+static pt_code pack_requests(load_test *test, size_t index, size_t first, size_t last,
+                             pt_error *err) {
+    connection *peer = &test->connections[index];
+    const size_t history = test->market->history;
+    size_t size;
+    free(peer->frames);
+    peer->frames = NULL;
+    FILE *out = open_memstream(&peer->frames, &size);
+    bool packed = out != NULL;
+    peer->starts[first] = 0;
+    for (size_t stream = first; packed && stream < last; stream++) {
+        const size_t end = history + (stream * test->count + index) % ROUNDS + test->round;
+        packed = pt_bench_request_write(out, test->market, stream, end, test->round ? 2 : history,
+                                        &test->arena);
+        peer->starts[stream + 1] = (size_t)ftell(out);
+    }
+    if (out && fclose(out) != 0) packed = false;
+    return packed ? PT_OK : pt_fail_memory(err);
+}
+
+static size_t at_most(size_t stream, const connection *peer) {
+    return stream < peer->streams ? stream : peer->streams;
+}
+
+static pt_code send_requests(const connection *peer, size_t first, size_t count, pt_error *err) {
+    const size_t start = peer->starts[at_most(first, peer)];
+    const size_t end = peer->starts[at_most(first + count, peer)];
     pareto_error cause;
-} load;
-
-/* The question of a stream in this round: its whole history in the first, and later two bars. */
-static pt_question question_of(const load *all, size_t index, size_t stream, char name[24]) {
-    const pt_bench_market *market = all->market;
-    const size_t end = market->bars_needed + (stream * all->count + index) % ROUNDS + all->round;
-    const size_t count = all->round ? 2 : market->bars_needed;
-    snprintf(name, 24, "%zu", stream);
-    return (pt_question){.model = market->model,
-                         .symbol = market->symbol,
-                         .stream = name,
-                         .newer = {market->bars + end - count, count},
-                         .account = &pt_bench_account};
-}
-
-static bool send_histories(load *all, size_t index) {
-    const connection *peer = &all->connections[index];
-    for (size_t stream = 0; stream < peer->streams; stream++) {
-        char name[24];
-        const pt_question question = question_of(all, index, stream, name);
-        pt_client_begin(peer->client);
-        if (!pt_question_ask(peer->client, &question, &all->cause)) return false;
-    }
-    return true;
-}
-
-static bool pack_requests(load *all, size_t index) {
-    const connection *peer = &all->connections[index];
-    const size_t most_bytes = 256 + strlen(all->market->model) + strlen(all->market->symbol);
-    pt_client_begin(peer->client);
-    peer->frames[0] = pt_client_alloc(peer->client, peer->streams, most_bytes, &all->cause);
-    if (!peer->frames[0]) return false;
-    for (size_t stream = 0; stream < peer->streams; stream++) {
-        char name[24];
-        const pt_question question = question_of(all, index, stream, name);
-        Pareto__V1__Request *request = pt_question_request(peer->client, &question, &all->cause);
-        if (!request) return false;
-        request->id = REQUEST_ID;
-        peer->frames[stream + 1] =
-            peer->frames[stream] + pt_frame_pack(&request->base, peer->frames[stream]);
-    }
-    return true;
-}
-
-static pt_code prepare_round(void *context, pt_error *err) {
-    load *all = context;
-    if (all->round == ROUNDS) all->round = 0;
-    bool ready = true;
-    for (size_t i = 0; ready && all->round == 0 && i < all->count; i++)
-        ready = send_histories(all, i);
-    all->round++;
-    for (size_t i = 0; ready && i < all->count; i++) ready = pack_requests(all, i);
-    return ready ? PT_OK : pt_server_fail(err, &all->cause);
-}
-
-static size_t at_most(size_t index, const connection *peer) {
-    return index < peer->streams ? index : peer->streams;
-}
-
-static bool send_burst(const connection *peer, size_t first, pareto_error *err) {
-    const uint8_t *start = peer->frames[at_most(first, peer)];
-    const uint8_t *end = peer->frames[at_most(first + BURST, peer)];
-    return pt_link_send(peer->client->link, start, (size_t)(end - start),
-                        pt_clock_ns() + peer->client->timeout_ns, err) == PARETO_OK;
+    if (pareto_send(peer->client, peer->frames + start, end - start, &cause)) return PT_OK;
+    return pt_server_fail(err, &cause);
 }
 
 /* Unpacking would take a share of the processor from the daemon, so an answer that begins as a
  * decision does is only counted. */
-static bool check_answer(const connection *peer, const uint8_t *body, size_t size,
-                         pareto_error *err) {
-    static const uint8_t decision_start[] = {1 << 3, REQUEST_ID,
+static pt_code check_answer(const uint8_t *body, size_t size, pt_arena *arena, pt_error *err) {
+    static const uint8_t decision_start[] = {1 << 3, PT_BENCH_REQUEST_ID,
                                              PARETO__V1__RESPONSE__RESULT_DECISION << 3 | 2};
     if (size > sizeof decision_start && memcmp(body, decision_start, sizeof decision_start) == 0)
-        return true;
-    pt_error cause;
+        return PT_OK;
     const Pareto__V1__Response *response =
-        pt_frame_unpack(&pareto__v1__response__descriptor, body, size, peer->client->arena, &cause);
-    if (response && response->result_case == PARETO__V1__RESPONSE__RESULT_DECISION) return true;
+        pt_frame_unpack(&pareto__v1__response__descriptor, body, size, arena, err);
+    if (response && response->result_case == PARETO__V1__RESPONSE__RESULT_DECISION) return PT_OK;
     const bool refused = response && response->result_case == PARETO__V1__RESPONSE__RESULT_ERROR;
-    pt_failure(err, PARETO_BAD_ANSWER, "a stream got no decision: %s",
-               refused ? response->error->message : "the answer is something else");
-    return false;
+    return pt_fail(err, PT_ERR_IO, "a stream got no decision: %s",
+                   refused ? response->error->message : "the answer is something else");
 }
 
-static bool receive_burst(const connection *peer, size_t first, pareto_error *err) {
-    const uint64_t deadline_ns = pt_clock_ns() + peer->client->timeout_ns;
-    for (size_t i = first; i < at_most(first + BURST, peer); i++) {
+static pt_code receive_answers(load_test *test, const connection *peer, size_t first, size_t count,
+                               pt_error *err) {
+    for (size_t i = first; i < at_most(first + count, peer); i++) {
         size_t size;
-        const uint8_t *body = pt_link_receive(peer->client->link, &size, deadline_ns, err);
-        if (!body || !check_answer(peer, body, size, err)) return false;
+        pareto_error cause;
+        const uint8_t *body = pareto_receive(peer->client, &size, &cause);
+        if (!body) return pt_server_fail(err, &cause);
+        if (check_answer(body, size, &test->arena, err) != PT_OK) return err->code;
     }
-    return true;
+    return PT_OK;
+}
+
+/* One at a time, since they are large. */
+static pt_code send_histories(load_test *test, size_t index, pt_error *err) {
+    const connection *peer = &test->connections[index];
+    for (size_t stream = 0; stream < peer->streams; stream++)
+        if (pack_requests(test, index, stream, stream + 1, err) != PT_OK ||
+            send_requests(peer, stream, 1, err) != PT_OK ||
+            receive_answers(test, peer, stream, 1, err) != PT_OK)
+            return err->code;
+    return PT_OK;
+}
+
+static pt_code prepare_round(void *context, pt_error *err) {
+    load_test *test = context;
+    if (test->round == ROUNDS) test->round = 0;
+    for (size_t i = 0; test->round == 0 && i < test->count; i++)
+        if (send_histories(test, i, err) != PT_OK) return err->code;
+    test->round++;
+    for (size_t i = 0; i < test->count; i++)
+        if (pack_requests(test, i, 0, test->connections[i].streams, err) != PT_OK) return err->code;
+    return PT_OK;
 }
 
 static pt_code close_bar(void *context, pt_error *err) {
-    load *all = context;
-    bool going = true;
-    for (size_t i = 0; going && i < all->count; i++)
-        going = send_burst(&all->connections[i], 0, &all->cause);
-    for (size_t first = 0; first < all->connections[0].streams; first += BURST)
-        for (size_t i = 0; going && i < all->count; i++)
-            going = send_burst(&all->connections[i], first + BURST, &all->cause) &&
-                    receive_burst(&all->connections[i], first, &all->cause);
-    return going ? PT_OK : pt_server_fail(err, &all->cause);
+    load_test *test = context;
+    const connection *peers = test->connections;
+    for (size_t i = 0; i < test->count; i++)
+        if (send_requests(&peers[i], 0, BURST, err) != PT_OK) return err->code;
+    for (size_t first = 0; first < peers[0].streams; first += BURST)
+        for (size_t i = 0; i < test->count; i++)
+            if (send_requests(&peers[i], first + BURST, BURST, err) != PT_OK ||
+                receive_answers(test, &peers[i], first, BURST, err) != PT_OK)
+                return err->code;
+    return PT_OK;
 }
 
-static pt_code connect_all(load *all, const pt_bench_options *options, pt_error *err) {
-    for (size_t i = 0; i < all->count; i++) {
-        connection *peer = &all->connections[i];
-        peer->streams = ((size_t)options->streams + all->count - 1 - i) / all->count;
-        if (!(peer->frames = calloc(peer->streams + 1, sizeof *peer->frames)))
+static pt_code connect_all(load_test *test, const pt_bench_options *options, pt_error *err) {
+    for (size_t i = 0; i < test->count; i++) {
+        connection *peer = &test->connections[i];
+        peer->streams = ((size_t)options->streams + test->count - 1 - i) / test->count;
+        if (!(peer->starts = calloc(peer->streams + 1, sizeof *peer->starts)))
             return pt_fail_memory(err);
         if (!(peer->client = pt_server_open(&options->server, err))) return err->code;
     }
@@ -146,21 +138,26 @@ static pt_code connect_all(load *all, const pt_bench_options *options, pt_error 
 pt_code pt_bench_load(pt_bench *bench, const pt_bench_market *market, pt_error *err) {
     const pt_bench_options *options = bench->options;
     const size_t streams = (size_t)options->streams, wanted = (size_t)options->connections;
-    load all = {.market = market, .count = wanted < streams ? wanted : streams};
-    if (!all.count) return PT_OK;
-    if (!(all.connections = calloc(all.count, sizeof *all.connections))) return pt_fail_memory(err);
+    load_test test = {.market = market,
+                      .arena.budget = SIZE_MAX / 2,
+                      .count = wanted < streams ? wanted : streams};
+    if (!test.count) return PT_OK;
+    if (!(test.connections = calloc(test.count, sizeof *test.connections)))
+        return pt_fail_memory(err);
     const pt_bench_job job = {.name = "bar_close",
                               .rows = streams,
-                              .connections = all.count,
+                              .connections = test.count,
                               .prepare = prepare_round,
                               .call = close_bar,
-                              .context = &all};
-    pt_code rc = connect_all(&all, options, err);
+                              .context = &test};
+    pt_code rc = connect_all(&test, options, err);
     if (rc == PT_OK) rc = pt_bench_time(bench, &job, err);
-    for (size_t i = 0; i < all.count; i++) {
-        pareto_close(all.connections[i].client);
-        free(all.connections[i].frames);
+    for (size_t i = 0; i < test.count; i++) {
+        pareto_close(test.connections[i].client);
+        free(test.connections[i].frames);
+        free(test.connections[i].starts);
     }
-    free(all.connections);
+    free(test.connections);
+    pt_arena_free(&test.arena);
     return rc;
 }

@@ -46,6 +46,16 @@ START_TEST(every_distribution_sits_over_its_own_value) {
 }
 END_TEST
 
+START_TEST(the_figures_stay_within_the_levels) {
+    pareto_decision decision = example(1);
+    decision.outlooks[2].levels = (float[]){0.1f, 0.9f};
+    pt_test_contains(draw(decision), "expected     10%     90%\n");
+    pt_test_contains(draw(decision), "+0.00   -20.0   +20.0\n");
+    decision.outlooks[2].levels = (float[]){0.25f, 0.5f};
+    pt_test_contains(draw(decision), "+0.00   -20.0       -\n");
+}
+END_TEST
+
 START_TEST(any_scale_can_be_drawn) {
     const float scales[] = {0, 1e-30f, 1e-3f, 777, 1e36f};
     for (size_t i = 0; i < sizeof scales / sizeof *scales; i++) {
@@ -83,6 +93,7 @@ END_TEST
 
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, every_distribution_sits_over_its_own_value);
+    tcase_add_test(tests, the_figures_stay_within_the_levels);
     tcase_add_test(tests, any_scale_can_be_drawn);
     tcase_add_test(tests, a_terminal_gets_colours_and_its_own_width);
 }

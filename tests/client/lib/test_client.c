@@ -183,9 +183,37 @@ START_TEST(quantiles_are_interpolated) {
     const pareto_outlook outlook = {.count = 4,
                                     .levels = (float[]){0.25f, 0.5f, 0.5f, 0.75f},
                                     .quantiles = (float[]){-4, 0, 1, 9}};
-    const double levels[] = {0, 0.25, 0.375, 0.5, 0.625, 1}, expected[] = {-4, -4, -2, 0, 5, 9};
-    for (int i = 0; i < 6; i++)
+    const double levels[] = {0.25, 0.375, 0.5, 0.625, 0.75}, expected[] = {-4, -2, 0, 5, 9};
+    for (int i = 0; i < 5; i++)
         ck_assert_double_eq(pareto_quantile(&outlook, levels[i]), expected[i]);
+    const double beyond[] = {0, 0.2499, 0.7501, 1, 95, -INFINITY, NAN};
+    for (int i = 0; i < 7; i++) ck_assert_double_nan(pareto_quantile(&outlook, beyond[i]));
+}
+END_TEST
+
+/* As floats, 0.05 rounds up and 0.95 down. */
+START_TEST(the_outermost_levels_can_be_asked_for) {
+    const pareto_forecast forecast = {.count = 2,
+                                      .levels = (float[]){0.05f, 0.95f},
+                                      .close = (float[]){-2, 2},
+                                      .low = (float[]){-3, 0},
+                                      .high = (float[]){1, 4}};
+    ck_assert_double_eq(pareto_forecast_quantile(&forecast, PARETO_PRICE_LOW, 0.05), -3);
+    ck_assert_double_eq(pareto_forecast_quantile(&forecast, PARETO_PRICE_HIGH, 0.95), 4);
+    ck_assert_double_eq_tol(pareto_forecast_quantile(&forecast, PARETO_PRICE_CLOSE, 0.5), 0, 1e-6);
+    ck_assert_double_nan(pareto_forecast_quantile(&forecast, PARETO_PRICE_LOW, 0.049));
+}
+END_TEST
+
+START_TEST(an_unread_answer_to_the_callers_own_frame_meets_no_call) {
+    serve(NULL);
+    static const uint8_t list_twice[] = {0, 0, 0, 4, 8, 1, 0x32, 0, 0, 0, 0, 4, 8, 2, 0x32, 0};
+    size_t size;
+    pt_test_refused(pareto_receive(client, &size, &err), &err, PARETO_INVALID, "sent nothing");
+    pt_test_ok(pareto_send(client, list_twice, sizeof list_twice, &err), &err);
+    const void *body = pareto_receive(client, &size, &err);
+    ck_assert(body && memmem(body, size, "trader", 6));
+    pt_test_ok(pareto_infer(client, "rows", (float[]){1, 2, 3}, 3, &err) != NULL, &err);
 }
 END_TEST
 
@@ -215,5 +243,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, opening_fails_with_the_cause);
     tcase_add_test(tests, opening_outlives_a_replica_that_dies_just_then);
     tcase_add_test(tests, quantiles_are_interpolated);
+    tcase_add_test(tests, the_outermost_levels_can_be_asked_for);
+    tcase_add_test(tests, an_unread_answer_to_the_callers_own_frame_meets_no_call);
     tcase_add_test(tests, the_library_exports_its_header_and_nothing_else);
 }

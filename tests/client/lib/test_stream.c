@@ -163,8 +163,20 @@ START_TEST(closed_streams_do_not_pile_up_in_the_daemon) {
 }
 END_TEST
 
+START_TEST(a_closed_streams_memory_goes_to_other_clients) {
+    kill_daemon();
+    server = pt_test_daemon_start(NULL, pt_test_format("--listen %s", server.address));
+    expect(0, NEEDED);
+    ck_assert(!strstr(pt_test_http_get(server.http_address, "/metrics"), "stream_bytes 0\n"));
+    pareto_stream_close(stream);
+    pt_test_ok(pareto_list_models(client, &err) != NULL, &err);
+    pt_test_contains(pt_test_http_get(server.http_address, "/metrics"), "stream_bytes 0\n");
+}
+END_TEST
+
 void pt_test_add(TCase *tests) {
     tcase_add_checked_fixture(tests, start, finish);
+    tcase_add_test(tests, a_closed_streams_memory_goes_to_other_clients);
     tcase_add_test(tests, any_mix_of_calls_decides_as_the_history_does);
     tcase_add_test(tests, it_outlives_its_daemon);
     tcase_add_test(tests, a_call_waits_for_the_daemon_to_return);

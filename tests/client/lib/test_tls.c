@@ -1,6 +1,8 @@
 /* TLS and tokens, against the real daemon. */
+#include <netinet/in.h>
 #include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "tests/client/fixture.h"
 
@@ -118,7 +120,53 @@ START_TEST(a_large_call_survives_a_restart) {
 }
 END_TEST
 
+/* Each process asks for another number of rows, so an answer shows whose it is. */
+static bool gets_its_own_answers(pareto_client *client, size_t rows) {
+    static const float zeros[3 * 8];
+    for (int call = 0; call < 50; call++) {
+        const pareto_outputs *outputs = pareto_infer(client, "rows", zeros, 3 * rows, &err);
+        if (!outputs || outputs->count != 2 * rows) return false;
+    }
+    return true;
+}
+
+static int local_port_of_the_one_socket(void) {
+    struct sockaddr_in address = {0}, peer;
+    for (int fd = 3; fd < 64; fd++)
+        if (!getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) &&
+            peer.sin_family == AF_INET)
+            getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address});
+    return address.sin_port;
+}
+
+START_TEST(children_of_fork_leave_the_parents_connection_alone) {
+    if (_i) {
+        serve("IP:127.0.0.1");
+    } else {
+        pt_test_save_models();
+        options = (pareto_options){.server = pt_test_daemon_start(NULL, NULL).address,
+                                   .timeout_ms = PT_TEST_PATIENCE_MS};
+    }
+    pareto_client *client = pareto_open(&options, &err);
+    pt_test_ok(client != NULL, &err);
+    const int port = local_port_of_the_one_socket();
+    pid_t children[4];
+    for (size_t i = 0; i < 4; i++) {
+        if ((children[i] = fork())) continue;
+        const bool right = i == 0 || gets_its_own_answers(client, i); /* The first only closes. */
+        pareto_close(client);
+        _exit(!right);
+    }
+    pt_test_ok(gets_its_own_answers(client, 8), &err);
+    for (int i = 0, status; i < 4; i++) ck_assert(waitpid(children[i], &status, 0) > 0 && !status);
+    pt_test_ok(gets_its_own_answers(client, 8), &err);
+    ck_assert(port && local_port_of_the_one_socket() == port);
+    pareto_close(client);
+}
+END_TEST
+
 void pt_test_add(TCase *tests) {
+    tcase_add_loop_test(tests, children_of_fork_leave_the_parents_connection_alone, 0, 2);
     tcase_add_test(tests, the_certificate_must_be_trusted);
     tcase_add_test(tests, the_certificate_must_name_the_server);
     tcase_add_test(tests, a_daemon_without_tls_is_never_accepted_instead);

@@ -1,0 +1,48 @@
+#include "client/cli/bench/request.h"
+
+#include "client/cli/bench/inputs.h"
+
+static Pareto__V1__Bar **bar_messages(const pt_bench_market *market, size_t first, size_t count,
+                                      pt_arena *arena) {
+    Pareto__V1__Bar *messages = pt_arena_alloc(arena, count * sizeof *messages);
+    Pareto__V1__Bar **pointers = pt_arena_alloc(arena, count * sizeof(Pareto__V1__Bar *));
+    if (!messages || !pointers) return NULL;
+    for (size_t i = 0; i < count; i++) {
+        const pareto_bar *bar = &market->bars[first + i];
+        messages[i] = (Pareto__V1__Bar){PROTOBUF_C_MESSAGE_INIT(&pareto__v1__bar__descriptor),
+                                        .time = bar->time,
+                                        .open = bar->open,
+                                        .high = bar->high,
+                                        .low = bar->low,
+                                        .close = bar->close,
+                                        .volume = bar->volume,
+                                        .n_inputs = market->extras.input_count,
+                                        .inputs = (double *)market->extras.inputs};
+        pointers[i] = &messages[i];
+    }
+    return pointers;
+}
+
+bool pt_bench_request_write(FILE *out, const pt_bench_market *market, size_t stream, size_t end,
+                            size_t count, pt_arena *arena) {
+    char name[24];
+    snprintf(name, sizeof name, "%zu", stream);
+    Pareto__V1__Account account = PARETO__V1__ACCOUNT__INIT;
+    account.balance = account.equity = account.free_margin = pt_bench_account.balance;
+    account.order_lots = pt_bench_account.order_lots;
+    Pareto__V1__Decide decide = PARETO__V1__DECIDE__INIT;
+    decide.model = (char *)market->model;
+    decide.symbol = (char *)market->symbol;
+    decide.stream = name;
+    decide.continues = count < market->history;
+    decide.account = &account;
+    decide.n_bars = count;
+    pt_arena_reset(arena);
+    if (!(decide.bars = bar_messages(market, end - count, count, arena))) return false;
+    Pareto__V1__Request request = PARETO__V1__REQUEST__INIT;
+    request.id = PT_BENCH_REQUEST_ID;
+    request.call_case = PARETO__V1__REQUEST__CALL_DECIDE;
+    request.decide = &decide;
+    uint8_t *frame = pt_arena_alloc(arena, pt_frame_size(&request.base));
+    return frame && fwrite(frame, pt_frame_pack(&request.base, frame), 1, out) == 1;
+}
