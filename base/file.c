@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/host.h"
+#include "base/path.h"
 
 static pt_code fail_io(pt_error *err, const char *verb, const char *path) {
     return pt_fail(err, PT_ERR_IO, "%s %s: %s", verb, path, strerror(errno));
@@ -54,36 +54,60 @@ char *pt_file_read(const char *path, size_t limit, size_t *size, pt_error *err) 
     return NULL;
 }
 
-/* Leaves the cause in errno. */
-static bool put(const char *path, const char *mode, const void *bytes, size_t size, bool sync) {
-    FILE *f = fopen(path, mode);
-    if (!f) return false;
-    bool ok = fwrite(bytes, 1, size, f) == size && fflush(f) == 0 && (!sync || !fsync(fileno(f)));
-    int cause = errno;
-    if (fclose(f) != 0) return false;
+/* Only root may give a file away, but its owner may choose among their own groups. */
+static void resemble(int fd, const struct stat *like) {
+    const bool same_group =
+        !fchown(fd, like->st_uid, like->st_gid) || !fchown(fd, (uid_t)-1, like->st_gid);
+    /* Another group gets no more than everybody has. */
+    const mode_t withheld = same_group ? 0 : S_IRWXG & ~(like->st_mode << 3);
+    fchmod(fd, like->st_mode & ACCESSPERMS & ~withheld);
+}
+
+/* Closes fd, which may be -1, and leaves the cause of a failure in errno. */
+static bool put(int fd, const void *bytes, size_t size, bool sync) {
+    if (fd < 0) return false;
+    size_t done = 0;
+    for (ssize_t wrote; done<size; done += wrote> 0 ? (size_t)wrote : 0)
+        if ((wrote = write(fd, (const char *)bytes + done, size - done)) < 0 && errno != EINTR)
+            break;
+    const bool ok = done == size && (!sync || fsync(fd) == 0);
+    const int cause = errno;
+    if (close(fd) != 0) return false;
     errno = cause;
     return ok;
 }
 
-pt_code pt_file_write(const char *path, const void *bytes, size_t size, pt_error *err) {
+pt_code pt_file_write_like(const char *path, const char *like, const void *bytes, size_t size,
+                           pt_error *err) {
     struct stat info;
-    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
-        return put(path, "we", bytes, size, false) ? PT_OK : fail_io(err, "write", path);
-    char *temporary;
-    if (asprintf(&temporary, "%s.%d.tmp", path, gettid()) < 0) return pt_fail_memory(err);
-    pt_code rc = PT_OK;
-    unlink(temporary); /* A killed writer with the same id may have left one. */
-    if (!put(temporary, "wxe", bytes, size, true) || rename(temporary, path) != 0) {
-        rc = fail_io(err, "write", path);
-        unlink(temporary);
+    const bool exists = stat(path, &info) == 0;
+    if (!exists && errno != ENOENT) return fail_io(err, "write", path);
+    if (exists && !S_ISREG(info.st_mode))
+        return put(open(path, O_WRONLY | O_CLOEXEC), bytes, size, false)
+                   ? PT_OK
+                   : fail_io(err, "write", path);
+    const pt_path target = pt_path_follow(path);
+    const pt_path temporary = pt_path_format("%s.%d" PT_FILE_TEMPORARY, target.text, gettid());
+    unlink(temporary.text); /* A killed writer with the same id may have left one. */
+    const bool alike = stat(like, &info) == 0;
+    const int fd = open(temporary.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                        alike ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+    if (fd >= 0 && alike) resemble(fd, &info);
+    if (!put(fd, bytes, size, true) || rename(temporary.text, target.text) != 0) {
+        fail_io(err, "write", path);
+        unlink(temporary.text);
+        return err->code;
     }
-    int folder = open(dirname(temporary), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int folder = open(pt_path_folder(target.text).text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
         fsync(folder);
         close(folder);
     }
-    free(temporary);
-    return rc;
+    return PT_OK;
+}
+
+pt_code pt_file_write(const char *path, const void *bytes, size_t size, pt_error *err) {
+    return pt_file_write_like(path, path, bytes, size, err);
 }
 
 bool pt_file_same(const char *a, const char *b) {

@@ -10,7 +10,13 @@
  * More than limit bytes is PT_ERR_TOO_LARGE. */
 char *pt_file_read(const char *path, size_t limit, size_t *size, pt_error *err);
 /* Replaces path durably and atomically: after any failure or crash it is the old file or the new
- * one, whole. A path that is a device or a pipe is simply written to. */
+ * one, whole. The file keeps its mode, and its owner where we may set that; a symbolic link stays
+ * and its target is replaced. A path that is a device or a pipe is simply written to. */
 pt_code pt_file_write(const char *path, const void *bytes, size_t size, pt_error *err);
+/* The same, with the mode and owner of the file `like`, if there is one. */
+pt_code pt_file_write_like(const char *path, const char *like, const void *bytes, size_t size,
+                           pt_error *err);
+/* A killed write can leave FILE.ID with this ending. */
+#define PT_FILE_TEMPORARY ".tmp"
 /* Whether two paths, either of which may be NULL, name one file. */
 bool pt_file_same(const char *a, const char *b);

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/host.h"
 #include "client/cli/market_options.h"
+#include "core/publish/publish.h"
 #include "core/train/tokens.h"
 #include "core/train/trading.h"
 
@@ -102,7 +103,7 @@ static pt_code train_with(const arguments *a, const pt_preset *preset, const pt_
                   .threads = a->threads ? (unsigned)a->threads : pt_host_cores(),
                   .log = stderr,
                   .interrupted = &interrupted};
-    if (pt_run_check_output(&run, err) != PT_OK) return err->code;
+    if (pt_publish_check(run.out, err) != PT_OK) return err->code;
     run.device = pt_device_open(&(pt_device_options){.backend = a->backend}, err);
     if (!run.device) return err->code;
     catch_interruptions();

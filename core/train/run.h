@@ -23,8 +23,6 @@ typedef struct {
 /* Returns a model that the caller owns, or NULL with err set: a copy of the resumed one, or else
  * the preset's layers with random weights. `frame` holds the architecture's other keys. */
 pt_model *pt_run_model(const pt_run *run, const json_t *frame, pt_error *err);
-/* Fails if the output could not be written, so that a run finds out before it trains. */
-pt_code pt_run_check_output(const pt_run *run, pt_error *err);
 /* Whether there is a file at the output already. */
 bool pt_run_replaces(const pt_run *run);
 /* Adds the seed, the settings and whether the run was interrupted to `record`, and saves the model

@@ -15,9 +15,7 @@
 #define SUFFIX ".safetensors"
 
 pt_path pt_folder_path(const char *folder, const char *name) {
-    pt_path path;
-    snprintf(path.text, sizeof path.text, "%s/%s" SUFFIX, folder, name);
-    return path;
+    return pt_path_format("%s/%s" SUFFIX, folder, name);
 }
 
 /* Hidden files are what copying tools leave beside the real ones. */

@@ -1,15 +1,10 @@
 /* daemon/models/folder.h: a folder of NAME.safetensors files. */
 #pragma once
 
-#include <limits.h>
 #include <stddef.h>
 
 #include "base/error.h"
-
-/* By value, so that pt_folder_path(...).text can be an argument. */
-typedef struct {
-    char text[PATH_MAX + NAME_MAX + 16];
-} pt_path;
+#include "base/path.h"
 
 pt_path pt_folder_path(const char *folder, const char *name);
 /* Calls visit with the NAME of each model file that is not hidden, in order. */

@@ -1,5 +1,7 @@
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "tests/support/suite.h"
@@ -29,7 +31,29 @@ START_TEST(a_failed_write_leaves_the_old_file_alone) {
     ck_assert_str_eq(pt_test_shell("ls %s", pt_test_path("")).out, "kept\n");
 }
 
+START_TEST(a_file_keeps_its_mode_and_its_links) {
+    ck_assert_int_eq(chdir(pt_test_path("")), 0);
+    umask(022);
+    pt_test_shell("mkdir a b; ln -s ../b/middle a/link; ln -s $PWD/b/file b/middle; ln -s x x");
+    pt_test_write("a/link", "first");
+    ck_assert_str_eq(pt_test_shell("stat -c %%a b/file").out, "644\n");
+    static const char *const modes[] = {"600", "664", "440"};
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
+        pt_test_shell("chmod %s b/file; chown 1:2 b/file", modes[i]); /* Only root can chown. */
+        const char *before = pt_test_shell("stat -c '%%a %%u %%g' b/file").out;
+        pt_test_write("a/link", modes[i]);
+        ck_assert_str_eq(pt_test_read("b/file", NULL), modes[i]);
+        ck_assert_str_eq(pt_test_shell("stat -c '%%a %%u %%g' b/file").out, before);
+    }
+    ck_assert_str_eq(pt_test_shell("stat -c %%F a/* b/*").out,
+                     "symbolic link\nregular file\nsymbolic link\n");
+    pt_error err;
+    ck_assert_int_eq(pt_file_write("x", "", 0, &err), PT_ERR_IO);
+    pt_test_contains(err.message, "Too many levels of symbolic links");
+}
+
 void pt_test_add(TCase *tests) {
+    tcase_add_test(tests, a_file_keeps_its_mode_and_its_links);
     tcase_add_test(tests, reads_up_to_the_limit_and_no_further);
     tcase_add_test(tests, a_failed_write_leaves_the_old_file_alone);
 }

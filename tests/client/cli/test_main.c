@@ -1,8 +1,8 @@
 /* What every command does alike. */
 #include "tests/support/suite.h"
 
-static const char *const commands[] = {"backtest", "bars",    "bench",  "decide",
-                                       "infer",    "inspect", "models", "train"};
+static const char *const commands[] = {"backtest", "bars",   "bench",    "decide", "infer",
+                                       "inspect",  "models", "rollback", "train"};
 
 START_TEST(each_command_has_help_with_examples) {
     const pt_test_result help = pt_test_shell("pareto %s --help", commands[_i]);

@@ -197,7 +197,7 @@ static const struct {
 } failures[] = {
     {"", "--to 2015-01-28", "too few bars: the training part has"},
     {"", QUICK ",training.rate=1000", "the loss diverged"},
-    {"ulimit -f 16;", QUICK, "write m.previous.tmp: File too large"},
+    {"ulimit -f 16;", QUICK, "write m.previous: File too large"},
     {"ulimit -f 600;", QUICK ",market.history=99,inputs.use=all", "write m.safetensors: File too"},
     {"", QUICK ",training.steps", "--set training.steps: expected KEY=VALUE"},
     {"", "--resume m.safetensors --set market.history=9", "market.history is 8, and stays so"},

@@ -1,0 +1,35 @@
+#include "base/path.h"
+
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { MAX_LINKS = 40 }; /* As in Linux. */
+
+pt_path pt_path_format(const char *format, ...) {
+    pt_path path;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(path.text, sizeof path.text, format, args);
+    va_end(args);
+    return path;
+}
+
+pt_path pt_path_folder(const char *path) {
+    pt_path copy = pt_path_format("%s", path);
+    return pt_path_format("%s", dirname(copy.text));
+}
+
+pt_path pt_path_follow(const char *path) {
+    pt_path at = pt_path_format("%s", path);
+    char target[PATH_MAX];
+    for (int links = 0; links < MAX_LINKS; links++) {
+        const int length = (int)readlink(at.text, target, sizeof target);
+        if (length <= 0) break;
+        at = *target == '/'
+                 ? pt_path_format("%.*s", length, target)
+                 : pt_path_format("%s/%.*s", pt_path_folder(at.text).text, length, target);
+    }
+    return at;
+}
