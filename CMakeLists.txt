@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(pareto VERSION 0.1.0 LANGUAGES C)
+project(pareto VERSION 0.1.0 LANGUAGES C CXX)
 
 set(PT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 if(NOT CMAKE_BUILD_TYPE)
@@ -7,6 +7,9 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF) # Makes CMake name the standard, which the linter must be told.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1")
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g1") # Assertions stay on.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -1,8 +1,8 @@
 #include "base/number.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "base/plain_number.h"
 #include "base/words.h"
 
 /* The lone bytes are Windows' code pages for the same signs and for the non-breaking space. */
@@ -76,23 +76,14 @@ static void take_suffixes(const char **at, decimal_number *number) {
     pt_words_skip_spaces(at);
 }
 
-static double to_double(decimal_number *number) {
-    int exponent = number->exponent;
-    uint64_t whole = 0;
-    for (size_t i = 0; i < number->count; i++)
-        whole = whole * 10 + (uint64_t)(number->digits[i] - '0');
-    double value;
-    if (number->count <= PT_WHOLE_DIGITS && exponent <= 0 && -exponent <= PT_EXACT_POWERS &&
-        pt_divide_exactly(whole, (size_t)-exponent, &value))
-        return value;
-    char *at = number->digits + number->count;
-    *at++ = 'e';
-    *at++ = exponent < 0 ? '-' : '+';
-    *pt_number_format(at, abs(exponent)) = '\0';
-    return strtod(number->digits, NULL);
+static bool to_double(decimal_number *number, double *value) {
+    char *end = number->digits + number->count;
+    *end++ = 'e';
+    end = pt_number_format(end, number->exponent);
+    return pt_number_scan(number->digits, end, value) == end;
 }
 
-bool pt_number_parse(const char *text, char decimal, double *value) {
+static bool parse_spelled(const char *text, char decimal, double *value) {
     bool negative = *text == '-';
     if (!pt_is_digit(*text)) {
         text += negative || *text == '+';
@@ -109,8 +100,18 @@ bool pt_number_parse(const char *text, char decimal, double *value) {
         number.exponent = -(int)take_digits(&text, &number);
     }
     if (*text) take_suffixes(&text, &number);
-    if (*text || number.count == 0) return false;
-    *value = negative ? -to_double(&number) : to_double(&number);
+    if (*text || !to_double(&number, value)) return false;
+    if (negative) *value = -*value;
+    return true;
+}
+
+bool pt_number_parse(const char *text, char decimal, double *value) {
+    if (!*text) return false;
+    const char *end = text + strlen(text);
+    double plain;
+    if (decimal != '.' || !pt_is_digit(*text) || pt_number_scan(text, end, &plain) != end)
+        return parse_spelled(text, decimal, value);
+    *value = plain;
     return true;
 }
 

@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include "base/charconv.h"
+
 /* Reads a number whose decimal mark is '.' or ',' to the nearest double. The other mark may only
  * group digits properly, so that 1,23 is no number where the mark is '.'. */
 bool pt_number_parse(const char *text, char decimal, double *value);
@@ -10,13 +12,3 @@ bool pt_number_parse(const char *text, char decimal, double *value);
 bool pt_number_is(const char *text);
 /* Whether it is empty, or a word such as null that stands for no value. */
 bool pt_number_missing(const char *text);
-
-enum { PT_NUMBER_BYTES = 32, PT_EXACT_POWERS = 22 };
-
-/* Both write short text that reads back as the same value, and return its end. They need room for
- * PT_NUMBER_BYTES, and add no NUL. */
-char *pt_number_format(char *text, double value);
-char *pt_number_format_float(char *text, float value);
-
-/* Those that a double holds exactly. */
-extern const double pt_powers_of_ten[PT_EXACT_POWERS + 1];

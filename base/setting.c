@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/times.h"
+#include "base/stamp.h"
 
 /* An open bound must hold in single precision too, or a dropout of 0.99999999 would become 1. */
 static bool in_range(const pt_setting *row, long double value) {

@@ -257,3 +257,9 @@ bool pt_stamp_time(const pt_stamp *stamp, pt_reading reading, int64_t *time) {
     *time += stamp->seconds;
     return true;
 }
+
+bool pt_time_parse(const char *text, int64_t *time) {
+    pt_stamp stamp;
+    return pt_stamp_parse(text, &stamp) && stamp.certain && !stamp.zoned &&
+           pt_stamp_time(&stamp, PT_READ_YMD, time);
+}

@@ -44,3 +44,7 @@ bool pt_stamp_is_clock(const char *text);
 bool pt_stamp_parse_clock(const char *text, int width, pt_stamp *stamp);
 /* The wall clock as written; false if the reading gives no date. */
 bool pt_stamp_time(const pt_stamp *stamp, pt_reading reading, int64_t *time);
+
+/* Reads a date in any spelling that cannot be misread, such as 2023-03-01 or 2023.03.01 12:00.
+ * Refuses one with a zone, which the bars' clock does not have. */
+bool pt_time_parse(const char *text, int64_t *time);

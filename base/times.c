@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/stamp.h"
-
 /* The calendar is counted in eras of 400 years whose years begin in March, so that the leap day
  * comes last. gmtime_r and timegm would take a lock and consult the host's zone on every bar. */
 enum { ERA_DAYS = 146097, DAYS_BEFORE_1970 = 719468 };
@@ -93,10 +91,4 @@ pt_time_text pt_time_format_span(int64_t seconds) {
     snprintf(out.text, sizeof out.text, "%" PRId64 " %s%s", count, units[unit].name,
              count == 1 ? "" : "s");
     return out;
-}
-
-bool pt_time_parse(const char *text, int64_t *time) {
-    pt_stamp stamp;
-    return pt_stamp_parse(text, &stamp) && stamp.certain && !stamp.zoned &&
-           pt_stamp_time(&stamp, PT_READ_YMD, time);
 }

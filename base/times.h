@@ -32,6 +32,3 @@ char *pt_time_write_day(char *text, int64_t time);
 char *pt_time_write_clock(char *text, int64_t time);
 /* As "1 hour" or "15 minutes". */
 pt_time_text pt_time_format_span(int64_t seconds);
-/* Reads a date in any spelling that cannot be misread, such as 2023-03-01 or 2023.03.01 12:00.
- * Refuses one with a zone, which the bars' clock does not have. */
-bool pt_time_parse(const char *text, int64_t *time);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/times.h"
+#include "base/stamp.h"
 
 pt_code pt_seen_read(pt_seen *seen, const pt_model *model, pt_error *err) {
     const json_t *record = pt_model_training(model), *list = json_object_get(record, "seen");

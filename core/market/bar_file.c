@@ -4,16 +4,17 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "core/market/check.h"
 #include "core/market/file/decode.h"
+#include "core/market/file/locate.h"
 #include "core/market/file/reading.h"
+#include "core/market/timeframe.h"
 
 static pt_code read_entries(pt_file_reading *reading, const char *text, size_t size,
                             pt_error *err) {
     if (size == 0) return pt_fail(err, PT_ERR_INVALID, "no bars: the file is empty");
     pt_rows *rows = pt_rows_new(text + size);
     if (!rows) return pt_fail_memory(err);
-    pt_code rc = pt_layout_find(&reading->layout, rows, text, reading->options->columns, err);
+    pt_code rc = pt_locate_bars(&reading->layout, rows, text, reading->options->columns, err);
     if (!rc)
         rc = pt_notation_find(&reading->notation, &reading->layout, rows, reading->options, err);
     if (!rc) rc = pt_reading_collect(reading, rows, err);
@@ -25,8 +26,7 @@ static pt_code finish(pt_bar_file *file, pt_file_reading *reading, pt_error *err
     if (pt_reading_arrange(reading, file, err)) return err->code;
     file->shift_hours = reading->options->shift_hours;
     file->foreign_clock = reading->zoned || reading->epochs;
-    if (pt_check_timeframe(file->bars, file->count, &file->timeframe_seconds, err))
-        return err->code;
+    file->timeframe_seconds = pt_timeframe_of(file->bars, file->count).seconds;
     file->summary = pt_reading_describe(reading, file);
     return file->summary ? PT_OK : pt_fail_memory(err);
 }
@@ -51,6 +51,7 @@ pt_code pt_bar_file_parse(pt_bar_file *file, const void *bytes, size_t size,
     *file = (pt_bar_file){0};
     char *copy = malloc(size + 1);
     if (!copy) return pt_fail_memory(err);
+    copy[size] = '\0';
     return parse_bytes(file, memcpy(copy, size ? bytes : "", size), size, options, err);
 }
 

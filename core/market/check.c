@@ -2,11 +2,12 @@
 
 #include <math.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/times.h"
 #include "core/market/state.h"
+#include "core/market/symbol.h"
+#include "core/market/timeframe.h"
 
 typedef enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } sign;
 
@@ -63,51 +64,12 @@ pt_code pt_check_bars(const pt_bar *bars, size_t count, pt_error *err) {
     return PT_OK;
 }
 
-static int64_t gap_before(const pt_bar *bar) { return bar->time - bar[-1].time; }
-
-/* Finds, without sorting, the gap that more than half of the bars share, as nearly all files do. */
-static bool majority_gap(const pt_bar *bars, size_t count, int64_t *gap) {
-    size_t lead = 0, votes = 0;
-    for (size_t i = 1; i < count; i++) {
-        if (lead == 0) *gap = gap_before(&bars[i]);
-        lead = gap_before(&bars[i]) == *gap ? lead + 1 : lead - 1;
-    }
-    for (size_t i = 1; i < count; i++) votes += gap_before(&bars[i]) == *gap;
-    return 2 * votes >= count;
-}
-
-static int compare_gaps(const void *a, const void *b) {
-    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
-    return (x > y) - (x < y);
-}
-
-pt_code pt_check_timeframe(const pt_bar *bars, size_t count, int64_t *seconds, pt_error *err) {
-    *seconds = 0;
-    if (count < 2 || majority_gap(bars, count, seconds)) return PT_OK;
-    int64_t *gaps = calloc(count - 1, sizeof *gaps);
-    if (!gaps) return pt_fail_memory(err);
-    for (size_t i = 1; i < count; i++) gaps[i - 1] = gap_before(&bars[i]);
-    qsort(gaps, count - 1, sizeof *gaps, compare_gaps);
-    for (size_t i = 0, run = 0, longest = 0; i < count - 1; i++) {
-        run = i > 0 && gaps[i] == gaps[i - 1] ? run + 1 : 1;
-        if (run <= longest) continue;
-        longest = run;
-        *seconds = gaps[i];
-    }
-    free(gaps);
-    return PT_OK;
-}
-
 pt_code pt_check_history(const pt_market *market, const pt_bar *bars, size_t count, pt_error *err) {
     if (count < pt_state_bars_needed(market))
         return pt_fail(err, PT_ERR_MORE_BARS, "the model needs %u bars, but there are %zu",
                        pt_state_bars_needed(market), count);
-    int64_t seconds;
-    if (pt_check_timeframe(bars, count, &seconds, err)) return err->code;
-    if (seconds == market->timeframe_seconds) return PT_OK;
-    return pt_fail(err, PT_ERR_INVALID, "the bars' timeframe is %s, but the model's is %s",
-                   pt_time_format_span(seconds).text,
-                   pt_time_format_span(market->timeframe_seconds).text);
+    pt_timeframe timeframe = pt_timeframe_of(bars, count);
+    return pt_timeframe_check(&timeframe, market->timeframe_seconds, err);
 }
 
 pt_code pt_check_gap(const pt_market *market, int64_t previous, int64_t time, pt_error *err) {
@@ -119,7 +81,7 @@ pt_code pt_check_gap(const pt_market *market, int64_t previous, int64_t time, pt
 }
 
 pt_code pt_check_symbol(const pt_market *market, const char *symbol, pt_error *err) {
-    if (!*market->symbol || (symbol && strcasestr(symbol, market->symbol))) return PT_OK;
+    if (!*market->symbol || (symbol && pt_symbol_matches(symbol, market->symbol))) return PT_OK;
     if (!symbol || !*symbol)
         return pt_fail(err, PT_ERR_INVALID, "symbol is missing, and the model is for %s",
                        market->symbol);

@@ -33,7 +33,8 @@ typedef enum { PT_BUY, PT_SELL, PT_CLOSE, PT_HOLD, PT_ACTIONS } pt_action;
 typedef struct {
     int64_t time; /* Its opening on the broker's clock, in seconds as if that clock were UTC. */
     double open, high, low, close, volume;
-    double spread; /* In points; 0 is unknown. */
+    double spread;        /* In points; 0 is unknown. */
+    const double *inputs; /* Borrowed: the user's own, NAN where missing. NULL without any. */
 } pt_bar;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "core/train/split.h"
 
 #include "base/clamp.h"
+#include "base/stamp.h"
 #include "base/times.h"
 #include "core/market/simulator.h"
 

@@ -1,7 +1,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/plain_number.h"
+#include "base/number.h"
 #include "base/random.h"
 #include "tests/support/suite.h"
 
@@ -41,18 +41,14 @@ static const struct {
     {"1/5", NAN, NAN},
     {"18446744073709551616", 0x1p64, 0x1p64},
     {"1e", NAN, NAN},
+    {"1e999", NAN, NAN},
     {"\u22125", NAN, NAN},
     {"1.2.3", NAN, NAN},
 };
 
 static bool reads_as(const char *text, char decimal, double expected) {
-    char cell[72] = "";
-    snprintf(cell, sizeof cell - 8, "%s", text);
-    double value = NAN, from_cell = NAN;
-    if (!pt_number_parse(text, decimal, &value))
-        return isnan(expected) && !pt_number_parse_cell(cell, decimal, &from_cell);
-    return pt_number_parse_cell(cell, decimal, &from_cell) && value == expected &&
-           from_cell == expected;
+    double value;
+    return pt_number_parse(text, decimal, &value) ? value == expected : isnan(expected);
 }
 
 START_TEST(reads_the_usual_spellings_and_nothing_else) {
@@ -79,8 +75,8 @@ START_TEST(reads_and_writes_the_same_values_as_the_c_library) {
 }
 
 START_TEST(writes_no_needless_digits) {
-    const char *texts[] = {"0",          "7",         "1200",        "1.08971",
-                           "0.00000001", "9999999.5", "143539993.3", "-3"};
+    const char *texts[] = {"0",         "7",           "1200", "1.08971", "0.00000001",
+                           "9999999.5", "143539993.3", "-3",   "100000",  "1e+300"};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
         char text[PT_NUMBER_BYTES + 1];
         *pt_number_format(text, strtod(texts[i], NULL)) = '\0';

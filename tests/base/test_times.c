@@ -1,6 +1,7 @@
 #include <time.h>
 
 #include "base/random.h"
+#include "base/stamp.h"
 #include "base/times.h"
 #include "tests/support/suite.h"
 

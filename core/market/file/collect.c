@@ -1,7 +1,7 @@
 #include <assert.h>
 
 #include "base/host.h"
-#include "base/plain_number.h"
+#include "base/number.h"
 #include "base/times.h"
 #include "core/market/check.h"
 #include "core/market/file/reading.h"
@@ -77,8 +77,8 @@ static pt_code read_values(pt_file_reading *reading, const pt_rows *rows, pt_bar
     double *values[] = {&bar->open, &bar->high, &bar->low, &bar->close, &bar->volume, &bar->spread};
 #pragma GCC unroll 6
     for (pt_column column = PT_COLUMN_OPEN; column < PT_COLUMNS; column++)
-        if (!pt_number_parse_cell(pt_layout_cell(&reading->layout, rows, column),
-                                  reading->notation.decimal, values[column - PT_COLUMN_OPEN]) &&
+        if (!pt_number_parse(pt_layout_cell(&reading->layout, rows, column),
+                             reading->notation.decimal, values[column - PT_COLUMN_OPEN]) &&
             read_odd_cell(reading, rows, column, values[column - PT_COLUMN_OPEN], err))
             return err->code;
     if (bar->volume == -1) bar->volume = 0; /* Interactive Brokers' word for none. */

@@ -1,15 +1,9 @@
 #include "core/market/file/decode.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unicode/ucnv.h>
 
 #include "base/host.h"
-
-static char *pad(char *text, size_t size) {
-    memset(text + size, 0, PT_DECODE_PADDING);
-    return text;
-}
 
 char *pt_decode_text(const char *bytes, size_t *size, pt_error *err) {
     if (*size > PT_DECODE_MOST_BYTES) {
@@ -17,7 +11,7 @@ char *pt_decode_text(const char *bytes, size_t *size, pt_error *err) {
         return NULL;
     }
     int32_t length = (int32_t)*size, room = 3 * length + 1, mark = 0;
-    char *text = pt_host_allocate((size_t)room + PT_DECODE_PADDING);
+    char *text = pt_host_allocate((size_t)room);
     if (!text) {
         pt_fail_memory(err);
         return NULL;
@@ -26,7 +20,7 @@ char *pt_decode_text(const char *bytes, size_t *size, pt_error *err) {
     const char *encoding = ucnv_detectUnicodeSignature(bytes, length, &mark, &status);
     *size =
         (size_t)ucnv_convert("UTF-8", encoding, text, room, bytes + mark, length - mark, &status);
-    if (U_SUCCESS(status)) return pad(text, *size);
+    if (U_SUCCESS(status)) return text;
     pt_fail(err, PT_ERR_INVALID, "cannot be read as text: %s", u_errorName(status));
     free(text);
     return NULL;
@@ -40,9 +34,5 @@ char *pt_decode_marked(char *bytes, size_t *size, pt_error *err) {
         free(bytes);
         return text;
     }
-    char *text = realloc(bytes, *size + PT_DECODE_PADDING);
-    if (text) return pad(text, *size);
-    free(bytes);
-    pt_fail_memory(err);
-    return NULL;
+    return bytes;
 }

@@ -8,11 +8,9 @@
 /* A byte may grow to three in UTF-8, and ICU counts in 31 bits. */
 enum { PT_DECODE_MOST_BYTES = 640 << 20 };
 
-/* Zero bytes after the text, so that it can be scanned a block at a time. */
-enum { PT_DECODE_PADDING = 16 };
-
-/* Returns padded text that the caller frees, and its length in *size; or NULL with err set.
+/* Returns text that the caller frees, and its length in *size; or NULL with err set.
  * A byte order mark names the encoding, which is otherwise UTF-8. Invalid bytes become U+FFFD. */
 char *pt_decode_text(const char *bytes, size_t *size, pt_error *err);
-/* Likewise, but it takes over bytes from malloc. Without a mark they are the text, valid or not. */
+/* Likewise, but it takes over bytes from malloc, which have a NUL after them. Without a mark they
+ * are the text, valid or not. */
 char *pt_decode_marked(char *bytes, size_t *size, pt_error *err);

@@ -1,13 +1,11 @@
 #include "core/market/file/layout.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/number.h"
 #include "base/stamp.h"
 #include "base/words.h"
-#include "core/market/file/header.h"
 
 /* A row that starts with one of these sums up the bars, and is not one itself. */
 static const char *const totals[] = {"total", "totals", "grand total", "sum", "average",
@@ -16,25 +14,15 @@ static const char *const totals[] = {"total", "totals", "grand total", "sum", "a
 /* Rows of these have a date, but no prices. */
 static const char *const events[] = {"dividend", "split", NULL};
 
-enum { LEADING_CELLS = 3 }; /* An index, a symbol or a period may come before an unnamed date. */
-
 static size_t count_numbers_in(const char *text) {
     size_t count = 0;
     for (; *text; text++) count += pt_is_digit(text[0]) && !pt_is_digit(text[1]);
     return count;
 }
 
-static size_t count_number_cells(const pt_rows *rows, size_t shortest) {
-    size_t count = 0;
-    for (size_t i = 0; i < rows->count; i++)
-        count += strlen(rows->cells[i]) >= shortest && pt_number_is(rows->cells[i]);
-    return count;
-}
-
-/* Whether a row that does not fit is a damaged bar, or one with another separator, rather than a
- * title or a footer. Column numbers, 0,1,2, are too short to be taken for prices. */
-static bool looks_priced(const pt_rows *rows) {
-    return count_number_cells(rows, 3) >= 3 ||
+/* Column numbers, 0,1,2, are too short to be taken for prices. */
+bool pt_layout_looks_priced(const pt_rows *rows) {
+    return pt_rows_count_numbers(rows, 3) >= 3 ||
            count_numbers_in(rows->cells[0]) >= (pt_is_digit(*rows->cells[0]) ? 8 : 10);
 }
 
@@ -58,7 +46,7 @@ bool pt_layout_has_prices(const pt_layout *layout, const pt_rows *rows) {
     pt_stamp stamp;
     if (any_digit && pt_stamp_parse(pt_layout_cell(layout, rows, PT_COLUMN_DATE), &stamp))
         return true;
-    return !all_missing && looks_priced(rows);
+    return !all_missing && pt_layout_looks_priced(rows);
 }
 
 const char *pt_layout_stamp(const pt_layout *layout, const pt_rows *rows, pt_column column,
@@ -71,155 +59,4 @@ const char *pt_layout_stamp(const pt_layout *layout, const pt_rows *rows, pt_col
         at += sprintf(at, "%c%.15s", column == PT_COLUMN_DATE ? '-' : ':',
                       pt_rows_cell(rows, sequel->column[i]));
     return room->text;
-}
-
-static pt_code parse_columns(pt_layout *layout, const char *list, pt_error *err) {
-    for (const char *at = list;; at++) {
-        pt_words_skip_spaces(&at);
-        int column = pt_words_take(&at, pt_column_names);
-        at += column < 0 && *at == '-';
-        pt_words_skip_spaces(&at);
-        if ((*at && *at != ',') || (column >= 0 && layout->column[column] >= 0))
-            return pt_fail(err, PT_ERR_USAGE,
-                           PT_NAMED("columns") " takes date, time, open, high, "
-                                               "low, close, volume and spread, each at most once, "
-                                               "and - for a column to skip");
-        if (column >= 0) layout->column[column] = (int)layout->width;
-        layout->width++;
-        if (!*at) break;
-    }
-    if (layout->column[PT_COLUMN_DATE] < 0) {
-        layout->column[PT_COLUMN_DATE] = layout->column[PT_COLUMN_TIME];
-        layout->column[PT_COLUMN_TIME] = -1;
-    }
-    for (int column = 0; column <= PT_COLUMN_CLOSE; column++)
-        if (column != PT_COLUMN_TIME && layout->column[column] < 0)
-            return pt_fail(err, PT_ERR_USAGE, PT_NAMED("columns") " lacks %s",
-                           pt_column_names[column]);
-    return PT_OK;
-}
-
-static bool is_bar(const pt_layout *layout, const pt_rows *rows) {
-    for (pt_column column = PT_COLUMN_OPEN; column <= PT_COLUMN_CLOSE; column++)
-        if (!pt_number_is(pt_layout_cell(layout, rows, column))) return false;
-    pt_stamp stamp;
-    return pt_stamp_parse(pt_layout_cell(layout, rows, PT_COLUMN_DATE), &stamp);
-}
-
-/* 103000 is a time of day unless it is near the price that follows it. */
-static bool is_clock(const char *cell, const char *next) {
-    double value, price;
-    if (!pt_stamp_is_clock(cell)) return false;
-    if (cell[pt_count_digits(cell)]) return !pt_number_is(cell);
-    if (*cell == '0') return true;
-    return pt_number_parse(cell, '.', &value) &&
-           (!pt_number_parse(next, '.', &price) || fabs(value - price) > 0.5 * price);
-}
-
-/* It follows the close, or an adjusted close that is the same. */
-static void find_volume(pt_layout *layout, const pt_rows *rows) {
-    int close = layout->column[PT_COLUMN_CLOSE];
-    int next = close + 1 + !strcmp(pt_rows_cell(rows, close), pt_rows_cell(rows, close + 1));
-    const char *cell = pt_rows_cell(rows, next);
-    bool found = (size_t)next < rows->count && (pt_number_is(cell) || pt_number_missing(cell));
-    layout->column[PT_COLUMN_VOLUME] = found ? next : -1;
-}
-
-/* Tries the usual order on the current row: date, perhaps time, four prices, perhaps volume. */
-static bool assume_columns(pt_layout *layout, const pt_rows *rows) {
-    for (int date = 0; date <= LEADING_CELLS; date++) {
-        bool timed = is_clock(pt_rows_cell(rows, date + 1), pt_rows_cell(rows, date + 2));
-        layout->column[PT_COLUMN_DATE] = date;
-        layout->column[PT_COLUMN_TIME] = timed ? date + 1 : -1;
-        for (int column = PT_COLUMN_OPEN; column <= PT_COLUMN_CLOSE; column++)
-            layout->column[column] = date + timed + 1 + column - PT_COLUMN_OPEN;
-        find_volume(layout, rows);
-        layout->assumed = true;
-        if (is_bar(layout, rows) && (date == 0 || pt_stamp_evident(rows->cells[date]))) return true;
-    }
-    return false;
-}
-
-/* Where the bars start under one dialect: at the last header above the first row of numbers, since
- * a title may name the prices too, or without a header at the first bar. */
-typedef struct {
-    const pt_dialect *dialect; /* NULL if there is neither. */
-    pt_place place;
-    size_t numbers_line; /* PT_TITLE_LINES if a header has no such row. */
-} start;
-
-static start try_dialect(const pt_layout *layout, pt_rows *rows, bool listed, size_t lines,
-                         pt_error *err) {
-    start found = {.numbers_line = PT_TITLE_LINES};
-    while (pt_rows_next(rows, err) && rows->start.line < lines) {
-        pt_layout trial = *layout;
-        if (found.dialect && count_number_cells(rows, 1) >= 4)
-            return (start){found.dialect, found.place, rows->start.line};
-        if (listed ? is_bar(layout, rows) : assume_columns(&trial, rows))
-            return (start){rows->dialect, rows->start, rows->start.line};
-        if (!listed && pt_header_lacks(rows) == PT_COLUMNS)
-            found = (start){rows->dialect, rows->start, PT_TITLE_LINES};
-    }
-    return found;
-}
-
-/* Takes the dialect under which numbers come soonest, and leaves its header or first bar current.
- */
-static pt_code find_start(pt_layout *layout, pt_rows *rows, const char *text, bool listed,
-                          pt_error *err) {
-    pt_error first_failure = {0};
-    start best = {.numbers_line = PT_TITLE_LINES};
-    for (const pt_dialect *dialect = pt_dialects; dialect->name; dialect++) {
-        pt_rows_seek(rows, dialect, (pt_place){text, 0});
-        start found = try_dialect(layout, rows, listed, best.numbers_line, err);
-        if (!best.dialect || found.numbers_line < best.numbers_line) best = found;
-        if (err->code && !first_failure.code) first_failure = *err;
-    }
-    if (best.dialect) {
-        layout->dialect = best.dialect;
-        layout->start = best.place;
-        pt_rows_seek(rows, best.dialect, best.place);
-        pt_rows_next(rows, err);
-        return err->code;
-    }
-    if (first_failure.code) return (*err = first_failure).code;
-    return pt_fail(err, PT_ERR_INVALID, "no bars: none of the first %d lines %s", PT_TITLE_LINES,
-                   listed ? "has a date and four prices where " PT_NAMED("columns") " says"
-                          : "names an open, a high, a low and a close, or is a date followed by "
-                            "four prices; " PT_NAMED("columns") " can say which column is which");
-}
-
-static size_t count_words(const pt_rows *rows) {
-    size_t count = 0;
-    for (size_t i = 0; i < rows->count; i++)
-        count += !pt_number_missing(rows->cells[i]) && count_numbers_in(rows->cells[i]) == 0;
-    return count;
-}
-
-/* Without a known header, what lies above the first good bar may be a damaged bar, or a header
- * whose order is not the usual one. */
-static pt_code check_titles(pt_layout *layout, pt_rows *rows, const char *text, pt_error *err) {
-    pt_rows_seek(rows, layout->dialect, (pt_place){text, 0});
-    while (pt_rows_next(rows, err) && rows->start.at < layout->start.at) {
-        if (looks_priced(rows)) layout->start = rows->start; /* Reading it will name the cause. */
-        if (layout->assumed && count_words(rows) >= 4 &&
-            (rows->dialect->separator != ' ' || rows->count + 1 >= layout->width))
-            return pt_fail(err, PT_ERR_INVALID,
-                           "line %zu: no heading is a known name for the %s; say which column is "
-                           "which with " PT_NAMED("columns") ", as date,open,high,low,close,volume",
-                           pt_rows_line(rows), pt_column_names[pt_header_lacks(rows)]);
-    }
-    return err->code;
-}
-
-pt_code pt_layout_find(pt_layout *layout, pt_rows *rows, const char *text, const char *columns,
-                       pt_error *err) {
-    *layout = (pt_layout){0};
-    for (int column = 0; column < PT_COLUMNS; column++) layout->column[column] = -1;
-    if (columns && parse_columns(layout, columns, err)) return err->code;
-    if (find_start(layout, rows, text, columns != NULL, err)) return err->code;
-    if (!columns && pt_header_lacks(rows) == PT_COLUMNS) return pt_header_read(layout, rows, err);
-    if (!columns) assume_columns(layout, rows);
-    if (rows->count > layout->width) layout->width = rows->count;
-    return check_titles(layout, rows, text, err);
 }

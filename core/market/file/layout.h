@@ -4,8 +4,6 @@
 #include "core/market/file/names.h"
 #include "core/market/file/rows.h"
 
-enum { PT_TITLE_LINES = 200 }; /* The header or the first bar must come within these. */
-
 /* The columns that go on from a date's or a time's own: month and day; minute, second and AM. */
 typedef struct {
     size_t count;
@@ -26,9 +24,9 @@ typedef struct {
     bool assumed; /* Nothing names the columns, so they have the usual order. */
 } pt_layout;
 
-/* `columns` is the user's list of them, or NULL. */
-pt_code pt_layout_find(pt_layout *layout, pt_rows *rows, const char *text, const char *columns,
-                       pt_error *err);
+/* Whether a row that does not fit is a damaged bar, or one with another separator, rather than a
+ * title or a footer. */
+bool pt_layout_looks_priced(const pt_rows *rows);
 /* Whether the current row has, or was meant to have, prices. A row that has none is no bar. */
 bool pt_layout_has_prices(const pt_layout *layout, const pt_rows *rows);
 /* The date or the time of day as one text, which is put together in `room` if it has a sequel. */

@@ -1,10 +1,9 @@
 #include "core/market/file/rows.h"
 
-#include <endian.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "base/words.h"
 
 const pt_dialect pt_dialects[] = {
@@ -12,8 +11,6 @@ const pt_dialect pt_dialects[] = {
     {'|', true, "bars"},        {' ', true, "spaces"}, {',', false, "commas"},
     {';', false, "semicolons"}, {'\t', false, "tabs"}, {0},
 };
-
-const char pt_empty_cell[8];
 
 static pt_place past_line(pt_place place, size_t size) {
     const char *next = place.at + size + (place.at[size] == '\r');
@@ -58,46 +55,24 @@ static inline void add_cell(pt_rows *rows, char *text, size_t size) {
     rows->count++;
 }
 
-typedef char block __attribute__((vector_size(PT_DECODE_PADDING)));
-
-/* Copies the line from `at` up to a separator, a quote, a line end or a NUL, and returns where that
- * is; past PT_ROW_BYTES it gives up. Whole blocks spare a mispredicted branch for each cell. */
-static inline size_t copy_span(char *copy, const char *line, size_t at, block separators) {
-    for (; at < PT_ROW_BYTES; at += sizeof(block)) {
-        block bytes;
-        memcpy(&bytes, line + at, sizeof bytes);
-        memcpy(copy + at, &bytes, sizeof bytes);
-        block stops = (block)((bytes == separators) | (bytes == '"') | (bytes == '\n') |
-                              (bytes == '\r') | (bytes == '\0'));
-        uint64_t halves[2];
-        memcpy(halves, &stops, sizeof halves);
-        if (halves[0]) return at + (size_t)__builtin_ctzll(le64toh(halves[0])) / 8;
-        if (halves[1]) return at + 8 + (size_t)__builtin_ctzll(le64toh(halves[1])) / 8;
-    }
-    return at;
-}
-
-/* Takes a row in one pass if it is one whole line, with quotes only around cells. Nearly all are,
- * and libcsv is several times slower. */
+/* Takes a row that is one whole line, with quotes only around cells. Nearly all are, and libcsv is
+ * several times slower. */
 static bool split_simple(pt_rows *rows) {
-    const char *line = rows->start.at, separator = rows->dialect->separator;
-    const block separators = (block){0} + separator;
-    for (size_t at = 0; rows->count < PT_ROW_CELLS; at++) {
-        size_t first = at, end;
-        if (line[at] == '"') {
-            end = at = copy_span(rows->text, line, ++first, (block){0});
-            if (line[at++] != '"') break;
-        } else {
-            end = at = copy_span(rows->text, line, first, separators);
-        }
-        if (at >= PT_ROW_BYTES) break;
-        add_cell(rows, rows->text + first, end - first);
-        if (line[at] == separator) continue;
-        if (line[at] != '\n' && line[at] != '\r') break;
-        rows->next = past_line(rows->start, at);
-        return true;
+    size_t size = strcspn(rows->start.at, "\r\n");
+    if (size >= PT_ROW_BYTES || !rows->start.at[size]) return false;
+    char *at = rows->text, *end = mempcpy(at, rows->start.at, size);
+    const char separator = *end = rows->dialect->separator;
+    const bool quotes = memchr(at, '"', size);
+    for (char *stop; at <= end; at = stop + 1) {
+        bool quoted = *at == '"';
+        stop = memchr(at + quoted, quoted ? '"' : separator, (size_t)(end + 1 - at) - quoted);
+        if (!stop || rows->count == PT_ROW_CELLS) return false;
+        if (quoted ? *++stop != separator : quotes && memchr(at, '"', (size_t)(stop - at)))
+            return false;
+        add_cell(rows, at, (size_t)(stop - at));
     }
-    return false;
+    rows->next = past_line(rows->start, size);
+    return true;
 }
 
 static void copy_cell(void *bytes, size_t size, void *context) {
@@ -160,4 +135,11 @@ bool pt_rows_next(pt_rows *rows, pt_error *err) {
             if (*rows->cells[i]) return true;
     }
     return false;
+}
+
+size_t pt_rows_count_numbers(const pt_rows *rows, size_t shortest) {
+    size_t count = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        count += strlen(rows->cells[i]) >= shortest && pt_number_is(rows->cells[i]);
+    return count;
 }

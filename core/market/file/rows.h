@@ -4,7 +4,7 @@
 #include <csv.h>
 #include <stdbool.h>
 
-#include "core/market/file/decode.h"
+#include "base/error.h"
 
 enum { PT_ROW_CELLS = 4096, PT_ROW_BYTES = 1 << 18 };
 
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     pt_place start; /* Of the current row. */
     size_t count;
-    const char *cells[PT_ROW_CELLS]; /* Eight bytes can be read from anywhere in one. */
+    const char *cells[PT_ROW_CELLS];
 
     const pt_dialect *dialect;
     pt_place next;
@@ -33,23 +33,22 @@ typedef struct {
     struct csv_parser parser;
     bool complete;
     size_t used;
-    char text[PT_ROW_BYTES + 2 * PT_DECODE_PADDING];
+    char text[PT_ROW_BYTES + 2];
 } pt_rows;
 
-/* Over the text from decode.h that ends at `end`. NULL without memory. Seek before reading.
- */
+/* Over a text whose NUL is at `end`. NULL without memory. Seek before reading. */
 pt_rows *pt_rows_new(const char *end);
 void pt_rows_free(pt_rows *rows);
 void pt_rows_seek(pt_rows *rows, const pt_dialect *dialect, pt_place place);
 /* Reads the next row that is not blank. Returns false at the end, with err->code PT_OK, or on an
  * error. */
 bool pt_rows_next(pt_rows *rows, pt_error *err);
-
-extern const char pt_empty_cell[8];
+/* The cells of the current row that are numbers of at least so many characters. */
+size_t pt_rows_count_numbers(const pt_rows *rows, size_t shortest);
 
 /* Empty where the row has no such column, as for -1. */
 static inline const char *pt_rows_cell(const pt_rows *rows, int column) {
-    return (size_t)column < rows->count ? rows->cells[column] : pt_empty_cell;
+    return (size_t)column < rows->count ? rows->cells[column] : "";
 }
 
 static inline size_t pt_rows_line(const pt_rows *rows) { return rows->start.line + 1; }

@@ -1,7 +1,4 @@
 # The Expert Advisor's own source, compiled as C++ against a stand-in for the terminal.
-enable_language(CXX)
-set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_CXX_EXTENSIONS OFF) # Makes CMake name the standard, which the linter must be told.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1")
 foreach(subject IN ITEMS decisions orders)
   add_executable(client_mql5_${subject} test_${subject}.cpp)

@@ -208,7 +208,7 @@ START_TEST(reads_what_is_clear_and_names_what_is_broken) {
 START_TEST(a_swapped_open_and_close_without_a_header_is_noticed) {
     pt_bar *bars = pt_test_bars(100);
     for (pt_bar *bar = bars; bar < bars + 100; bar++)
-        *bar = (pt_bar){bar->time, bar->close, bar->high, bar->low, bar->open, 0, 0};
+        *bar = (pt_bar){bar->time, bar->close, bar->high, bar->low, bar->open, 0, 0, NULL};
     char *text = clean_text(bars, 100) + strlen(CLEAN);
     pt_test_contains(outcome(text, strlen(text), NULL),
                      "do not behave as open, high, low and close");

@@ -11,21 +11,21 @@ static const struct {
     pt_bar bar;
     const char *cause; /* NULL if it is accepted. */
 } second_bars[] = {
-    {{60, 100.9, 100, 100, 99.1, 0, 0}, NULL},
-    {{60, NAN, 101, 99, 100, 0, 0}, "bars[1]: open is nan"},
-    {{60, 100, INFINITY, 99, 100, 0, 0}, "high is inf"},
-    {{60, 100, 101, 0, 100, 0, 0}, "low is 0, but must be finite and positive"},
-    {{60, 100, 101, 99, 100, -1, 0}, "volume is -1"},
-    {{60, 100, 99.9, 100, 100, 0, 0}, "high 99.9 is below low 100"},
-    {{60, 101.1, 100, 99, 100, 0, 0}, "open 101.1 is more than 1% outside"},
-    {{60, 100, 101, 100, 98.9, 0, 0}, "close 98.9 is more than 1% outside"},
-    {{0, 100, 101, 99, 100, 0, 0}, "times must rise"},
-    {{PT_TIME_YEAR_2200, 100, 101, 99, 100, 0, 0}, "before the year 2200"},
-    {{INT64_MIN, 100, 101, 99, 100, 0, 0}, "must be in seconds"},
+    {{60, 100.9, 100, 100, 99.1, 0, 0, NULL}, NULL},
+    {{60, NAN, 101, 99, 100, 0, 0, NULL}, "bars[1]: open is nan"},
+    {{60, 100, INFINITY, 99, 100, 0, 0, NULL}, "high is inf"},
+    {{60, 100, 101, 0, 100, 0, 0, NULL}, "low is 0, but must be finite and positive"},
+    {{60, 100, 101, 99, 100, -1, 0, NULL}, "volume is -1"},
+    {{60, 100, 99.9, 100, 100, 0, 0, NULL}, "high 99.9 is below low 100"},
+    {{60, 101.1, 100, 99, 100, 0, 0, NULL}, "open 101.1 is more than 1% outside"},
+    {{60, 100, 101, 100, 98.9, 0, 0, NULL}, "close 98.9 is more than 1% outside"},
+    {{0, 100, 101, 99, 100, 0, 0, NULL}, "times must rise"},
+    {{PT_TIME_YEAR_2200, 100, 101, 99, 100, 0, 0, NULL}, "before the year 2200"},
+    {{INT64_MIN, 100, 101, 99, 100, 0, 0, NULL}, "must be in seconds"},
 };
 
 START_TEST(a_bad_bar_is_refused_by_field) {
-    const pt_bar bars[] = {{0, 100, 101, 99, 100, 0, 0}, second_bars[_i].bar};
+    const pt_bar bars[] = {{0, 100, 101, 99, 100, 0, 0, NULL}, second_bars[_i].bar};
     pt_error err;
     ck_assert_int_eq(pt_check_bars(bars, 2, &err), second_bars[_i].cause ? PT_ERR_INVALID : PT_OK);
     if (second_bars[_i].cause) pt_test_contains(err.message, second_bars[_i].cause);
@@ -45,18 +45,7 @@ START_TEST(a_history_needs_enough_bars_of_the_models_timeframe) {
     free(bars);
 }
 
-START_TEST(the_timeframe_is_the_most_common_gap_even_without_a_majority) {
-    const int64_t gaps[] = {7, 9, 1, 9, 7, 2, 9, 3};
-    pt_bar bars[9] = {0};
-    for (size_t i = 0; i < 8; i++) bars[i + 1].time = bars[i].time + gaps[i];
-    int64_t seconds;
-    pt_error err;
-    ck_assert(!pt_check_timeframe(bars, 9, &seconds, &err) && seconds == 9);
-    ck_assert(!pt_check_timeframe(bars, 6, &seconds, &err) && seconds == 7);
-    ck_assert(!pt_check_timeframe(bars, 1, &seconds, &err) && seconds == 0);
-}
-
-START_TEST(the_symbol_must_contain_the_models) {
+START_TEST(the_symbol_must_be_the_models) {
     pt_error err;
     ck_assert_int_eq(pt_check_symbol(&hourly, "#eurusd.m", &err), PT_OK);
     ck_assert_int_eq(pt_check_symbol(&(pt_market){0}, NULL, &err), PT_OK);
@@ -81,7 +70,6 @@ void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, a_bad_bar_is_refused_by_field, 0,
                         sizeof second_bars / sizeof *second_bars);
     tcase_add_test(tests, a_history_needs_enough_bars_of_the_models_timeframe);
-    tcase_add_test(tests, the_timeframe_is_the_most_common_gap_even_without_a_majority);
-    tcase_add_test(tests, the_symbol_must_contain_the_models);
+    tcase_add_test(tests, the_symbol_must_be_the_models);
     tcase_add_test(tests, an_account_may_be_in_debt_but_not_empty);
 }

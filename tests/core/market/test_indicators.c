@@ -1,3 +1,4 @@
+#include "base/stamp.h"
 #include "base/times.h"
 #include "core/market/bar_file.h"
 #include "core/market/indicators.h"

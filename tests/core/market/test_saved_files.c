@@ -4,7 +4,7 @@
 #include "base/times.h"
 #include "core/market/bar_file.h"
 #include "core/market/file/decode.h"
-#include "core/market/file/layout.h"
+#include "core/market/file/locate.h"
 #include "tests/support/suite.h"
 
 typedef struct {
@@ -58,7 +58,7 @@ static char *save_again(const char *bytes, size_t *size, const style *how) {
     char *text = pt_decode_text(bytes, size, &err), *saved;
     pt_rows *rows = pt_rows_new(text + *size);
     pt_layout layout;
-    pt_test_ok(pt_layout_find(&layout, rows, text, NULL, &err) == PT_OK, &err);
+    pt_test_ok(pt_locate_bars(&layout, rows, text, NULL, &err) == PT_OK, &err);
     FILE *out = open_memstream(&saved, size);
     pt_rows_seek(rows, layout.dialect, (pt_place){text, 0});
     while (pt_rows_next(rows, &err)) write_row(out, rows, how);

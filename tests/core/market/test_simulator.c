@@ -3,7 +3,7 @@
 #include "tests/support/suite.h"
 
 #define BAR(hour, open, close, spread)                                                             \
-    { (hour) * PT_HOUR, open, 200, 50, close, 0, spread }
+    { (hour) * PT_HOUR, open, 200, 50, close, 0, spread, NULL }
 #define assert_near(value, expected) ck_assert_double_eq_tol(value, expected, 1e-8)
 
 static pt_sim simulate(const pt_bar *bars, size_t count, pt_costs costs) {

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "base/times.h"
+#include "base/stamp.h"
 #include "core/forecast/policy.h"
 #include "core/market/bar_file.h"
 #include "tests/daemon/fixture.h"
@@ -115,7 +115,7 @@ START_TEST(a_refusal_names_the_field) {
     REFUSED(symbol = "XAUUSD", INVALID, "symbol");
     REFUSED(bars[7]->close = NAN, INVALID, "bars[7]");
     REFUSED(bars[9]->time = 0, INVALID, "bars[9]");
-    REFUSED(bars[NEEDED - 1]->time -= 1801, INVALID, "half");
+    REFUSED(bars[NEEDED - 1]->time -= 1801, INVALID, "does not fit a series");
     REFUSED(n_bars = 0, MORE_BARS_NEEDED, "bars");
     REFUSED(stream = memset(allocate(257), 's', 256), INVALID, "stream: longer than 255");
     REFUSED(model = "plain", INVALID, "not a trading model");
