@@ -4,6 +4,32 @@ function(pt_sources variable)
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
+# pt_folder([USES FOLDER...] [LINK LIBRARY...]): makes the current folder a static library, such as
+# pareto_core_model, of its sources but main.c. A subfolder is part of it, unless that has a
+# CMakeLists.txt of its own. The folder may include what it USES, and whatever those use:
+# scripts/check_includes.py reads that from this call.
+function(pt_folder)
+  cmake_parse_arguments(PARSE_ARGV 0 folder "" "" "USES;LINK")
+  file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REPLACE "/" "_" target pareto_${path})
+  list(TRANSFORM folder_USES REPLACE "/" "_")
+  list(TRANSFORM folder_USES PREPEND pareto_)
+
+  file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c *.cpp)
+  file(GLOB parts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */CMakeLists.txt)
+  list(TRANSFORM parts REPLACE "/CMakeLists.txt" "")
+  list(REMOVE_ITEM sources main.c)
+  foreach(part IN LISTS parts)
+    list(FILTER sources EXCLUDE REGEX "^${part}/")
+  endforeach()
+
+  add_library(${target} STATIC ${sources})
+  target_link_libraries(${target} PUBLIC ${folder_USES} ${folder_LINK})
+  foreach(part IN LISTS parts)
+    add_subdirectory(${part})
+  endforeach()
+endfunction()
+
 # pt_embed(TARGET SYMBOL FILE...): builds the files, end to end, into TARGET as the
 # NUL-terminated `const char SYMBOL[]`.
 function(pt_embed target symbol)

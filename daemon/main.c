@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/command/command.h"
+#include "base/command/program.h"
 #include "daemon/base/log.h"
 #include "daemon/server.h"
 #include "proto/address.h"

@@ -1,5 +1,1 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(pareto_kernels STATIC ${sources})
-target_link_libraries(pareto_kernels PUBLIC pareto_error Threads::Threads m)
-add_subdirectory(cpu)
-add_subdirectory(opencl)
+pt_folder(USES base LINK Threads::Threads)

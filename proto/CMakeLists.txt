@@ -7,7 +7,6 @@ add_custom_command(
 add_custom_target(pareto_messages DEPENDS pareto.pb-c.c pareto.pb-c.h)
 add_dependencies(pareto_generated pareto_messages)
 
-pt_sources(sources *.c)
-add_library(pareto_proto STATIC ${sources} pareto.pb-c.c)
+pt_folder(USES base LINK PkgConfig::PROTOBUF_C)
+target_sources(pareto_proto PRIVATE pareto.pb-c.c)
 add_dependencies(pareto_proto pareto_messages)
-target_link_libraries(pareto_proto PUBLIC pareto_error PkgConfig::PROTOBUF_C)

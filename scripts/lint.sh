@@ -13,6 +13,7 @@ check() {
     printf '%s\n' "${files[@]}" | { grep -P "$1" || true; } | xargs -r -d '\n' "${@:2}" || status=1
 }
 
+"$venv/bin/python" scripts/check_includes.py || status=1
 check '\.(c|h|cl|cpp)$' clang-format --dry-run --Werror
 check '\.sh$|^run$|^\.ci/run$' shellcheck --external-sources
 check '\.py$' "$venv/bin/ruff" check --quiet --force-exclude

@@ -1,6 +1,7 @@
-pt_sources(sources *.c)
-add_executable(pareto ${sources})
-target_link_libraries(pareto PRIVATE pareto_core pareto_client Threads::Threads)
+pt_folder(USES base/command client/lib core/publish core/train)
+# As objects, since nothing refers to a command: each one lists itself.
+add_executable(pareto main.c $<TARGET_OBJECTS:pareto_client_cli>)
+target_link_libraries(pareto PRIVATE pareto_client_cli)
 add_dependencies(programs pareto)
 
 # Each program writes its own man page, from the tables that parse its options.

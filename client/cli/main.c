@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/command/program.h"
 #include "client/cli/command.h"
 
 enum { MAX_COMMANDS = 16 };

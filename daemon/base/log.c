@@ -45,7 +45,7 @@ static bool goes_to_journal(void) {
 }
 
 /* Returns the length of the line, which ends with a newline. */
-static size_t compose(char line[LINE_BYTES], int priority, const char *message) {
+static size_t compose(char line[LINE_BYTES], int priority, char *message) {
     FILE *out = fmemopen(line, LINE_BYTES, "w");
     if (!out) return 0;
     if (goes_to_journal())

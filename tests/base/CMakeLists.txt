@@ -1,1 +1,1 @@
-pt_suites()
+pt_suites(pareto_base_command)

@@ -23,6 +23,8 @@ says '"action"' pareto decide --server "$address" --model tiny --bars bars.csv -
 
 PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name pareto.pc)")
 export PKG_CONFIG_PATH
+needs=$(readelf -d "$(pkg-config --variable=libdir pareto)/libpareto.so" | grep -oP 'NEEDED.*\[\K[^.]*' | sort | xargs)
+[[ $needs == "libc libcrypto libprotobuf-c libssl" ]] || fail "libpareto needs $needs"
 read -ra flags < <(pkg-config --cflags --libs pareto)
 cc -Wall -Werror "$prefix/share/pareto/examples/follow.c" -o follow "${flags[@]}"
 LD_LIBRARY_PATH=$(pkg-config --variable=libdir pareto) says 'buy expects' ./follow "$address" tiny EURUSD <bars.csv

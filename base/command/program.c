@@ -1,4 +1,4 @@
-#include "base/command/command.h"
+#include "base/command/program.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,0 +1,1 @@
+pt_folder(USES core/forecast proto LINK PkgConfig::DAEMON_LIBS OpenSSL::SSL)

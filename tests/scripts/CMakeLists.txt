@@ -1,0 +1,2 @@
+pt_suites()
+set_tests_properties(scripts_check_includes PROPERTIES LABELS plain)
