@@ -37,6 +37,20 @@ def test_blocks_may_be_layers_of_their_own(tmp_path):
     assert "1 to 9 token ids, each below 11" in pareto("inspect", tmp_path / "model")
 
 
+class PrivateBlock(keras.Layer):
+    def __init__(self):
+        super().__init__()
+        self._parts = {"block": Block()}
+
+    def call(self, x):
+        return self._parts["block"](x)
+
+
+def test_layers_are_found_wherever_a_block_keeps_them(tmp_path):
+    from_keras.save(model_with(PrivateBlock()), tmp_path / "model", 9)
+    assert modelfile.load(tmp_path / "model").architecture["layers"][1]["type"] == "attention"
+
+
 @pytest.mark.parametrize(
     ("build", "cause"),
     [

@@ -15,7 +15,7 @@ from .errors import (
     Unavailable,
     UnknownModel,
 )
-from .values import Account, Action, Decision, Outlook, Outputs
+from .values import Account, Action, Decision, Forecast, Outlook, Outputs
 
 __all__ = [
     "Account",
@@ -24,6 +24,7 @@ __all__ = [
     "BadAnswer",
     "Client",
     "Decision",
+    "Forecast",
     "Invalid",
     "MoreBarsNeeded",
     "Outlook",

@@ -2,6 +2,8 @@
 
 import asyncio
 import math
+import os
+import socket
 import time
 from collections.abc import Callable, Coroutine
 from functools import wraps
@@ -9,7 +11,8 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, Self, TypeVar, cast
 
 from . import pareto_pb2 as pb
 from . import wire
-from .core import Attempt, Call, Core
+from .calls import Call, Calls
+from .core import PASSING, Core
 from .errors import Invalid, ParetoError, refusal
 
 P = ParamSpec("P")
@@ -17,15 +20,15 @@ T = TypeVar("T")
 
 
 def _awaitable(
-    method: Callable[Concatenate[Core, P], Call[T]],
+    method: Callable[Concatenate[Calls, P], Call[T]],
 ) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
     @wraps(method)
     async def run(client: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        call = method(client, *args, **kwargs)
+        deadline, call = client._begin(), method(client, *args, **kwargs)
         try:
-            attempt = next(call)
+            request = next(call)
             while True:
-                attempt = call.send(await client._make(attempt))
+                request = call.send(await client._make(request, deadline))
         except StopIteration as done:
             result: T = done.value
             return result
@@ -119,17 +122,18 @@ class AsyncClient(Core):
     `async with` connects at once, in one attempt. Otherwise the first call does.
     """
 
-    decide = _awaitable(Core._decide)
-    infer = _awaitable(Core._infer)
-    infer_tokens = _awaitable(Core._infer_tokens)
-    models = _awaitable(Core._models)
+    decide = _awaitable(Calls._decide)
+    close_stream = _awaitable(Calls._close_stream)
+    infer = _awaitable(Calls._infer)
+    infer_tokens = _awaitable(Calls._infer_tokens)
+    models = _awaitable(Calls._models)
 
     def _prepare(self) -> None:
         self._connecting = asyncio.Lock()
         self._link: _Link | None = None
 
     async def __aenter__(self) -> Self:
-        outcome = await self._make(Attempt(0, self._hello(), self._deadline()))
+        outcome = await self._attempt(self._hello(), self._begin())
         if isinstance(outcome, ParetoError):
             raise outcome
         return self
@@ -141,10 +145,24 @@ class AsyncClient(Core):
         if self._link:
             self._link.close()
 
-    async def _make(self, attempt: Attempt) -> pb.Response | ParetoError:
-        pause_s, request, deadline = attempt
-        if pause_s:
-            await asyncio.sleep(pause_s)
+    def _let_go(self) -> None:
+        # Closing the transport would take the socket out of the parent's event loop, whose epoll
+        # the child shares. So the transport keeps its descriptor, with an idle socket behind it.
+        if self._link and self._link.open:
+            with socket.socket() as idle:
+                descriptor = self._link.transport.get_extra_info("socket").fileno()
+                os.dup2(idle.fileno(), descriptor, inheritable=False)
+
+    async def _make(self, request: pb.Request, deadline: float) -> pb.Response | ParetoError:
+        for pause_s in self._pauses(deadline):
+            if pause_s:
+                await asyncio.sleep(pause_s)
+            outcome = await self._attempt(self._numbered(request), deadline)
+            if not isinstance(outcome, PASSING):
+                break
+        return outcome
+
+    async def _attempt(self, request: pb.Request, deadline: float) -> pb.Response | ParetoError:
         link = self._link if self._link and self._link.open else None
         try:
             link = link or await self._connect(deadline)

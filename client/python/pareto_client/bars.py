@@ -1,6 +1,7 @@
 """Takes bars out of a DataFrame or a structured array, without importing pandas."""
 
 from collections.abc import Hashable
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any, Protocol
 
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from .errors import Invalid
 
-# One row for each bar, in the order of NAMES. A double holds a time in seconds exactly.
+# One row for each bar, in the order of NAMES and then the model's own inputs. A double holds a time
+# in seconds exactly.
 Rows = NDArray[np.float64]
 
 # The names that each column goes by, in any letter case. The first that is present counts.
@@ -29,43 +31,53 @@ class Bars(Protocol):
     def __getitem__(self, name: Any, /) -> Any: ...
 
 
-def newest_rows(bars: Bars, count: int, drop_last: bool) -> Rows:
+def newest_rows(bars: Bars, count: int, drop_last: bool, inputs: tuple[str, ...] = ()) -> Rows:
     """Copies at most `count` bars, so a long history costs no more than a short one."""
-    columns = _columns(bars)
+    columns = _columns(bars, inputs)
     end = len(columns[0]) - drop_last
     if end < 1:
         raise Invalid("bars: at least one closed bar is required")
     start = max(end - count, 0)
-    rows = np.empty((end - start, len(NAMES)))
+    rows = np.empty((end - start, len(columns)), order="F")  # Whole columns copy faster.
     rows[:, 0] = _seconds(columns[0][start:end])
     try:
-        for index in range(1, len(NAMES)):
+        for index in range(1, len(columns)):
             rows[:, index] = columns[index][start:end]
     except (TypeError, ValueError) as error:
-        raise Invalid(f"bars: {list(NAMES)[index]} does not hold numbers: {error}") from None
+        raise Invalid(f"bars: {[*NAMES, *inputs][index]} does not hold numbers: {error}") from None
     return rows
 
 
-def _columns(bars: Any) -> list[NDArray[Any]]:
+def _columns(bars: Any, inputs: tuple[str, ...]) -> list[NDArray[Any]]:
     if isinstance(bars, np.ndarray) and (names := bars.dtype.names):
-        return [bars[names[place]] for place in _find(names, False)]
+        return [bars[names[place]] for place in _find(names, False, inputs)]
     if not hasattr(bars, "iloc") or bars.ndim != 2:
         raise Invalid(f"bars: a DataFrame or a structured array is required, not {type(bars)}")
     # Every public way to read whole columns adds half or more to the time of a call.
     column = getattr(bars, "_get_column_array", lambda place: bars.iloc[:, place].array)
     index = bars.index
     timed_index = index.dtype.kind == "M" or _plain(index.name) in NAMES["time"]
-    columns = [column(place) for place in _find(_labels(bars.columns), timed_index)]
+    columns = [column(place) for place in _find(_labels(bars.columns), timed_index, inputs)]
     if timed_index:
         columns.insert(0, index.array)
     if (zone := getattr(columns[0].dtype, "tz", None)) is not None:
-        if str(zone) != "UTC":
+        if not _is_utc(zone):
             raise Invalid(
                 "bars: the times carry a zone, but the model reads the broker's clock; "
                 "use tz_convert(the broker's zone), then tz_localize(None)"
             )
         columns[0] = columns[0].tz_localize(None)
     return list(map(np.asarray, columns))
+
+
+def _is_utc(zone: tzinfo) -> bool:
+    """By its offset, since UTC has many names. Only some libraries say that an offset is fixed."""
+    if (fixed := zone.utcoffset(None)) is not None:
+        return fixed == timedelta(0)
+    seasons = (
+        datetime(year, month, 1, tzinfo=UTC) for year in range(1970, 2038) for month in (1, 7)
+    )
+    return not any(each.astimezone(zone).utcoffset() for each in seasons)
 
 
 _last_labels: tuple[Any, tuple[Hashable, ...]] = (None, ())
@@ -87,8 +99,8 @@ def _plain(label: Hashable) -> str:
 
 
 @lru_cache
-def _find(present: tuple[Hashable, ...], timed_index: bool) -> list[int]:
-    """The place of each column of NAMES, but for times that are the index."""
+def _find(present: tuple[Hashable, ...], timed_index: bool, inputs: tuple[str, ...]) -> list[int]:
+    """The place of each column of NAMES, but for times that are the index, then of each input."""
     lowered = [_plain(each) for each in present]
     places = []
     for names in list(NAMES.values())[timed_index:]:
@@ -97,6 +109,15 @@ def _find(present: tuple[Hashable, ...], timed_index: bool) -> list[int]:
             problem = "more than one" if name in lowered else "no"
             raise Invalid(f"bars: {problem} column {' or '.join(names)} among {list(present)}")
         places.append(lowered.index(name))
+    for name in inputs:
+        found = [place for place, label in enumerate(present) if label == name]
+        found = found or [place for place, label in enumerate(lowered) if label == _plain(name)]
+        if len(found) != 1:
+            problem = "more than one" if found else "no"
+            raise Invalid(
+                f"bars: {problem} column {name}, an input of the model, among {list(present)}"
+            )
+        places += found
     return places
 
 

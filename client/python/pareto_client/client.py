@@ -10,29 +10,39 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from . import pareto_pb2 as pb
 from . import wire
-from .core import Attempt, Call, Core
-from .errors import ParetoError
+from .calls import Call, Calls
+from .core import PASSING, Core
+from .errors import ParetoError, TimedOut
 
 P = ParamSpec("P")
 T = TypeVar("T")
+NO_TURN = "timed out waiting for the calls of other threads"
 
 
 def _blocking(
-    method: Callable[Concatenate[Core, P], Call[T]],
+    method: Callable[Concatenate[Calls, P], Call[T]],
 ) -> Callable[Concatenate["Client", P], T]:
     @wraps(method)
     def run(client: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        with client._turn:
-            call = method(client, *args, **kwargs)
-            try:
-                attempt = next(call)
-                while True:
-                    attempt = call.send(client._make(attempt))
-            except StopIteration as done:
-                result: T = done.value
-                return result
-            finally:
+        deadline, turn, memory = client._begin(), client._turn, client._memory
+        call = method(client, *args, **kwargs)
+        # A call that gets no turn still runs, so that its stream remembers the bars.
+        has_turn = turn.acquire(timeout=min(client._timeout_s, threading.TIMEOUT_MAX))
+        try:
+            with memory:
+                request = next(call)
+            while True:
+                outcome = client._make(request, deadline) if has_turn else TimedOut(NO_TURN)
+                with memory:
+                    request = call.send(outcome)
+        except StopIteration as done:
+            result: T = done.value
+            return result
+        finally:
+            with memory:
                 call.close()  # An interrupted call must let go of its stream.
+            if has_turn:
+                turn.release()
 
     return run
 
@@ -50,17 +60,19 @@ class Client(Core):
     `with` connects at once, in one attempt. Otherwise the first call does.
     """
 
-    decide = _blocking(Core._decide)
-    infer = _blocking(Core._infer)
-    infer_tokens = _blocking(Core._infer_tokens)
-    models = _blocking(Core._models)
+    decide = _blocking(Calls._decide)
+    close_stream = _blocking(Calls._close_stream)
+    infer = _blocking(Calls._infer)
+    infer_tokens = _blocking(Calls._infer_tokens)
+    models = _blocking(Calls._models)
 
     def _prepare(self) -> None:
-        self._turn = threading.Lock()
+        self._turn = threading.Lock()  # For the connection, through a whole call.
+        self._memory = threading.Lock()  # For the streams; never held while waiting.
         self._socket: socket.socket | None = None
 
     def __enter__(self) -> Self:
-        outcome = self._make(Attempt(0, self._hello(), self._deadline()))
+        outcome = self._attempt(self._hello(), self._begin())
         if isinstance(outcome, ParetoError):
             raise outcome
         return self
@@ -73,10 +85,19 @@ class Client(Core):
             self._socket.close()
         self._socket = None
 
-    def _make(self, attempt: Attempt) -> pb.Response | ParetoError:
-        pause_s, request, deadline = attempt
-        if pause_s:
-            time.sleep(pause_s)
+    def _let_go(self) -> None:
+        self._hang_up()  # Closing one copy of a socket sends nothing, with TLS either.
+
+    def _make(self, request: pb.Request, deadline: float) -> pb.Response | ParetoError:
+        for pause_s in self._pauses(deadline):
+            if pause_s:
+                time.sleep(pause_s)
+            outcome = self._attempt(self._numbered(request), deadline)
+            if not isinstance(outcome, PASSING):
+                break
+        return outcome
+
+    def _attempt(self, request: pb.Request, deadline: float) -> pb.Response | ParetoError:
         try:
             return self._exchange(self._socket or self._connect(deadline), request, deadline)
         except wire.FAILURES as error:

@@ -1,4 +1,4 @@
-"""Saves a Keras Transformer as a pareto model file. It needs Keras 3, with any back end.
+"""Saves a Keras Transformer as a pareto model file. Needs Keras 3.0.5 or later, any back end.
 
 The model must map token ids to logits through an `Embedding`, blocks of `MultiHeadAttention`,
 `LayerNormalization`, two `Dense` and `LayerNormalization` with the norms after the residual sums,
@@ -69,16 +69,12 @@ def save(model: Any, path: str | os.PathLike[str], tokens: int) -> str:
     return modelfile.save(path, {"input": {"tokens": tokens}, "layers": specs}, tensors)
 
 
-def _leaves(value: Any) -> Iterator[Any]:
-    """Every layer within a model, a layer or a list of them, in the order of their definition."""
-    inner = value if isinstance(value, list | tuple) else []
-    if isinstance(value, keras.Model):
-        inner = value.layers
-    elif isinstance(value, keras.Layer):
-        yield value
-        inner = [held for name, held in vars(value).items() if not name.startswith("_")]
-    for each in inner:
-        yield from _leaves(each)
+def _leaves(layer: Any) -> Iterator[Any]:
+    """A layer and every one within it, in the order of their definition."""
+    yield layer
+    # Only a model lists its layers in public, and PyTorch keeps them out of a layer's attributes.
+    for inner in layer.layers if isinstance(layer, keras.Model) else layer._layers:
+        yield from _leaves(inner)
 
 
 def _activation(dense: Any) -> str:

@@ -7,8 +7,10 @@ The checks here cover the container. Whether the tensors fit the layers is for w
 import hashlib
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,6 +31,10 @@ class ModelFile:
     tensors: dict[str, NDArray[np.float32]]
     training: dict[str, Any] | None
     version: str
+
+    def save(self, path: str | os.PathLike[str]) -> str:
+        """As the function `save`, with the training record."""
+        return save(path, self.architecture, self.tensors, self.training)
 
 
 def load(path: str | os.PathLike[str]) -> ModelFile:
@@ -64,7 +70,7 @@ def save(
     metadata = {"pareto.format": FORMAT, "pareto.architecture": text, "pareto.sha256": version}
     if training is not None:
         metadata["pareto.training"] = json.dumps(dict(training), allow_nan=False)
-    _replace(Path(path), safetensors.numpy.save(arrays, metadata))
+    _replace(Path(path).resolve(), safetensors.numpy.save(arrays, metadata))
     return version
 
 
@@ -91,6 +97,8 @@ def _replace(path: Path, contents: bytes) -> None:
             file.write(contents)
             file.flush()
             os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

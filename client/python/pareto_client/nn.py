@@ -269,6 +269,7 @@ class Model(nn.Module):
     def __init__(self, architecture: Mapping[str, Any]) -> None:
         super().__init__()
         self.architecture = dict(architecture)
+        self.record: dict[str, Any] | None = None  # Of its training, with the bars it has seen.
         self.layers = nn.ModuleList()
         (size,) = architecture["input"].values()
         for index, layer in enumerate(architecture["layers"]):
@@ -288,10 +289,16 @@ class Model(nn.Module):
         file = modelfile.load(path)
         model = cls(file.architecture)
         model.load_state_dict({name: torch.tensor(array) for name, array in file.tensors.items()})
+        model.record = file.training
         return model.eval()
 
     def save(self, path: str | os.PathLike[str], training: Mapping[str, Any] | None = None) -> str:
-        """Writes a model file atomically, and returns its version."""
+        """Writes a model file atomically, and returns its version.
+
+        It keeps the training record that was loaded, and `training` adds to that.
+        """
+        if self.record is not None:
+            training = self.record | dict(training or {})
         tensors = {name: value.float().cpu().numpy() for name, value in self.state_dict().items()}
         return modelfile.save(path, self.architecture, tensors, training)
 

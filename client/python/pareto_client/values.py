@@ -82,10 +82,45 @@ class Outlook:
         )
 
     def quantile(self, level: float) -> float:
-        """The return at a level from 0 to 1: linear between `levels`, and flat beyond them."""
-        if not 0 <= level <= 1:
-            raise Invalid(f"the level is {level}, but must be from 0 to 1")
-        return float(np.interp(level, self.levels, self.quantiles))
+        """The return at a level, linear between `levels`. Raises `Invalid` beyond them."""
+        return _interpolate(self.levels, self.quantiles, level)
+
+
+class Forecast:
+    """Where the price may go within `horizon` bars, in basis points of the last close.
+
+    At each of the `levels`, `close` holds the quantile of the last bar's close, `low` that of the
+    lowest low on the way, and `high` that of the highest high. `expected` is the mean of `close`.
+    """
+
+    def __init__(self, message: pb.Forecast) -> None:
+        self.horizon: int = message.horizon
+        self.expected: float = message.expected
+        self.levels = floats(message.levels)
+        self.close = floats(message.close)
+        self.low = floats(message.low)
+        self.high = floats(message.high)
+        if not 0 < len(self.levels) == len(self.close) == len(self.low) == len(self.high):
+            raise BadAnswer("the decision has a malformed forecast")
+
+    def __repr__(self) -> str:
+        return f"<Forecast: {self.expected:.2f} bp expected in {self.horizon} bars>"
+
+    def quantile(self, level: float, price: Literal["close", "low", "high"] = "close") -> float:
+        """That price at a level, linear between `levels`. Raises `Invalid` beyond them."""
+        if price not in ("close", "low", "high"):
+            raise Invalid(f"the price is 'close', 'low' or 'high', not {price!r}")
+        return _interpolate(self.levels, getattr(self, price), level)
+
+
+def _interpolate(levels: Floats, quantiles: Floats, level: float) -> float:
+    # As a float32, or 0.05 would lie below the level 0.05.
+    if not 0 <= level <= 1 or not levels[0] <= np.float32(level) <= levels[-1]:
+        raise Invalid(
+            f"the level is {level}, but must be from {levels[0]!s} to {levels[-1]!s}: "
+            "the model says nothing beyond its outermost levels"
+        )
+    return float(np.interp(np.float32(level), levels, quantiles))
 
 
 class Decision:
@@ -105,12 +140,18 @@ class Decision:
         self.bar_time: int = bar_time
         self.model_version: str = message.model_version
         self.out_of_range: bool = message.out_of_range
-        self._outlooks = outlooks
+        self.bars_used: int = message.bars_used
+        self._outlooks, self._message = outlooks, message
 
     @property
     def outlooks(self) -> dict[Action, Outlook]:
         """Buy, sell, close and hold."""
         return {ACTIONS[each.action]: Outlook(each) for each in self._outlooks[:]}
+
+    @property
+    def forecasts(self) -> dict[int, Forecast]:
+        """By rising horizon; none from a model of format 1."""
+        return {each.horizon: Forecast(each) for each in self._message.forecasts[:]}
 
     def __repr__(self) -> str:
         return f"<Decision: {self.action} after the bar of {np.datetime64(self.bar_time, 's')}>"

@@ -14,6 +14,7 @@ ROWS = [[1677628800 + 3600 * i, 2 + i, 9, 1, 3 + i, 70] for i in range(3)]
 FRAME = pd.DataFrame(RATES)
 TIMES = pd.to_datetime(FRAME["time"], unit="s")
 DATED = FRAME.assign(time=TIMES)
+OTHER_NAMES_OF_UTC = ["Etc/UTC", "Etc/GMT", "Zulu", "+00:00", "dateutil/UTC", "dateutil/Etc/UTC"]
 
 
 def by_ticker(*tickers):
@@ -31,6 +32,7 @@ def by_ticker(*tickers):
         DATED.set_index("time").rename_axis(None).rename(columns=str.capitalize),
         DATED.assign(time=TIMES.astype("datetime64[ns]")),
         DATED.assign(time=TIMES.dt.tz_localize("UTC")),
+        *(DATED.assign(time=TIMES.dt.tz_localize(zone)) for zone in OTHER_NAMES_OF_UTC),
         DATED.assign(volume=0),
         DATED.rename(columns={"time": "Date", "tick_volume": "Volume"}).iloc[:, ::-1],
         DATED.convert_dtypes(),
@@ -66,6 +68,8 @@ def test_pandas_may_drop_its_private_accessor(monkeypatch):
         (DATED.assign(time=TIMES.astype(str)), "pandas.to_datetime"),
         (DATED.assign(time=TIMES.dt.tz_localize("Asia/Tokyo")), "carry a zone"),
         (DATED.set_index("time").tz_localize("Asia/Tokyo"), "carry a zone"),
+        (DATED.assign(time=TIMES.dt.tz_localize("Europe/London")), "carry a zone"),
+        (DATED.assign(time=TIMES.dt.tz_localize("+02:00")), "carry a zone"),
         (DATED.assign(low="1,5"), "low does not hold numbers"),
     ],
 )
@@ -83,3 +87,13 @@ def test_columns_that_change_between_calls_are_found_again():
     assert newest_rows(frame, 9, False)[0].tolist() == [1677628800, 3, 9, 1, 2, 70]
     frame.insert(0, "note", 5)
     assert newest_rows(frame, 9, False)[0].tolist() == [1677628800, 3, 9, 1, 2, 70]
+
+
+def test_inputs_follow_in_the_models_order():
+    frame = DATED.assign(Flow=[1, 2, 3], funding=0.5, Funding=7)
+    for bars in (frame, frame.set_index("time"), frame.to_records(index=False)):
+        assert newest_rows(bars, 1, False, ("funding", "flow")).tolist() == [[*ROWS[2], 0.5, 3]]
+    with pytest.raises(Invalid, match="no column BTCUSD, an input"):
+        newest_rows(frame, 1, False, ("flow", "BTCUSD"))
+    with pytest.raises(Invalid, match="flow does not hold numbers"):
+        newest_rows(frame.assign(Flow="x"), 1, False, ("flow",))

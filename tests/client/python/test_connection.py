@@ -1,8 +1,11 @@
 import asyncio
+import gc
+import os
 import socket
 import subprocess
 import threading
 import time
+from contextlib import nullcontext
 
 import numpy as np
 import pareto_client
@@ -94,7 +97,8 @@ def test_a_doubtful_decision_is_never_returned(connect, scripted, bars, fault):
     outlooks = [{"action": action, "allowed": action == 4} for action in (1, 2, 3, 4)]
     seconds = int(bars["time"][0].timestamp())
     good = {"action": "ACTION_HOLD", "bar_time": seconds, "outlooks": outlooks}
-    client = connect(scripted({"decision": good}, {"decision": good | fault}))
+    listed = {"model_list": {"models": [{"name": "m", "bars_needed": 1}]}}
+    client = connect(scripted(listed, {"decision": good}, {"decision": good | fault}))
     arguments = ("m", "s", bars[:1], Account.flat(1, 1))
     assert client.decide(*arguments, last_bar="closed").action == "hold"
     with pytest.raises(BadAnswer):
@@ -113,6 +117,59 @@ def test_each_call_has_its_own_time(connect, scripted):
     with pytest.raises(pareto_client.TimedOut):
         client.models()
     assert time.monotonic() - start >= 1
+
+
+def test_the_wait_for_other_threads_counts_against_the_time_out(daemon, bars):
+    arguments, options = ("trader", "EURUSD"), {"last_bar": "closed", "stream": "s"}
+    account = Account.flat(1, 1)
+    with Client(daemon.address, timeout_s=60) as client:
+        client.decide(*arguments, bars[:400], account, **options)
+        client._timeout_s = 0.05
+        with client._turn, pytest.raises(pareto_client.TimedOut, match="other threads"):
+            client.decide(*arguments, bars[399:401], account, **options)
+        client._timeout_s = 60
+        assert client.decide(*arguments, bars[400:402], account, **options).action
+
+
+def gets_its_own_answers(infer, rows):
+    return all(infer("dense", np.ones((rows, 37))).values.shape == (rows, 23) for _ in range(30))
+
+
+def local_address(client):
+    if isinstance(client, Client):
+        return client._socket.getsockname()
+    return client.client._link.transport.get_extra_info("sockname")
+
+
+def as_child(client, rows):
+    """With no rows it only closes. An AsyncClient gets an event loop of the child's own."""
+    if not isinstance(client, Client):
+        client.inherited, client.runner = client.runner, asyncio.Runner()
+    right = not rows or gets_its_own_answers(client.infer, rows)
+    client.close()
+    gc.collect()
+    return right
+
+
+@pytest.mark.parametrize("tls", [False, True])
+def test_children_of_fork_leave_the_parents_connection_alone(serve, connect, secrets, tls):
+    trust = {"ca_file": secrets / "certificate", "token": TOKEN} if tls else {}
+    client = connect(serve(*["--config", secrets / "settings"] * tls).address, **trust)
+    client.models()
+    address, children = local_address(client), []
+    with client._turn if isinstance(client, Client) else nullcontext():  # As another thread would.
+        for rows in range(4):
+            if not (child := os.fork()):
+                right = False
+                try:
+                    right = as_child(client, rows)
+                finally:
+                    os._exit(not right)
+            children.append(child)
+    assert gets_its_own_answers(client.infer, 8)
+    assert [os.waitpid(child, 0)[1] for child in children] == [0] * 4
+    assert gets_its_own_answers(client.infer, 8)
+    assert local_address(client) == address
 
 
 def test_a_cancelled_call_leaves_the_next_its_own_answer(daemon):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from conftest import NEEDED, assert_close
 from pareto_client import Account, AsyncClient, Client, Invalid, MoreBarsNeeded, UnknownModel
-from pareto_client.core import Core
+from pareto_client.calls import Calls
 from programs import pareto
 
 FLAT = Account.flat(10_000, 0.1)
@@ -37,13 +37,13 @@ def raised(bars, row):
 @pytest.fixture
 def sent(monkeypatch):
     """How many bars each request carried."""
-    counts, send = [], Core._send_bars
+    counts, send = [], Calls._send_bars
 
-    def count(self, request, rows, deadline):
+    def count(self, request, rows):
         counts.append(len(rows))
-        return send(self, request, rows, deadline)
+        return send(self, request, rows)
 
-    monkeypatch.setattr(Core, "_send_bars", count)
+    monkeypatch.setattr(Calls, "_send_bars", count)
     return counts
 
 
@@ -77,7 +77,7 @@ def test_the_account_is_sent(client, bars):
 def test_only_the_news_travel(client, bars, sent):
     for end in (400, 401, 401, 404):
         decide(client, bars[end - 300 : end])
-    assert sent == [300, 2, 1, 4]
+    assert sent == [NEEDED, 2, 1, 4]
 
 
 def test_any_sequence_of_histories_gets_fresh_answers(client, daemon, bars):
@@ -97,7 +97,7 @@ def test_a_named_stream_takes_two_bars_and_outlives_the_daemon(client, daemon, b
     daemon.close()
     daemon.start()
     recovered = decide(client, bars[400:402], stream="s")
-    assert sent == [400, 2, 2, 402]
+    assert sent == [NEEDED, 2, 2, NEEDED]
     assert_fresh(revised, daemon, bars[:401])
     assert_fresh(recovered, daemon, bars[:402])
 
@@ -121,7 +121,7 @@ def test_without_a_name_the_bars_are_the_whole_history(client, bars):
 def test_a_model_may_need_a_deep_history(client, daemon, bars, sent):
     decide(client, bars[:1500], "deep")
     decision = decide(client, bars[:1501], "deep")
-    assert sent == [384, 1180, 2]
+    assert sent == [1180, 2]
     assert_fresh(decision, daemon, bars[:1501], "deep")
     with pytest.raises(MoreBarsNeeded):
         decide(client, bars[:1179], "deep")
@@ -146,14 +146,18 @@ def test_a_refusal_names_the_callers_own_row(client, bars, last_bar):
         decide(client, bars[:1195])
 
 
-def test_a_level_is_not_a_percentage(client, bars):
-    with pytest.raises(Invalid, match="from 0 to 1"):
-        decide(client, bars).outlooks["buy"].quantile(95)
+def test_a_level_beyond_the_outermost_is_refused(client, bars):
+    buy = decide(client, bars).outlooks["buy"]
+    assert [buy.quantile(level) for level in buy.levels.tolist()] == buy.quantiles.tolist()
+    for level in (0, 0.001, buy.levels[0] * 0.999, 0.999, 1, 95, 1e300, np.nan):
+        with pytest.raises(Invalid, match="outermost"):
+            buy.quantile(level)
 
 
 def test_a_cancelled_call_lets_go_of_its_stream(daemon, bars, sent):
     async def ask():
         async with AsyncClient(daemon.address) as client:
+            await client.models()
             task = asyncio.create_task(decide(client, raised(bars, 397)[:400]))
             await asyncio.sleep(0)
             task.cancel()
@@ -163,7 +167,7 @@ def test_a_cancelled_call_lets_go_of_its_stream(daemon, bars, sent):
             return kept, await decide(client, bars[:401])
 
     _, decision = asyncio.run(ask())
-    assert sent == [384, 384, 2]
+    assert sent == [NEEDED, NEEDED, 2]
     assert_fresh(decision, daemon, bars[:401])
 
 

@@ -55,3 +55,12 @@ def test_a_damaged_file_is_refused(tmp_path, damage, cause):
     path.write_bytes(damage(SOURCE.read_bytes()))
     with pytest.raises(ValueError, match=cause):
         modelfile.load(path)
+
+
+def test_saving_keeps_the_record_the_mode_and_a_link(tmp_path):
+    modelfile.save(tmp_path / "first", {}, {"a": [1]}, {"seed": 7})
+    (tmp_path / "target").touch(0o640)
+    (tmp_path / "link").symlink_to("target")
+    modelfile.load(tmp_path / "first").save(tmp_path / "link")
+    assert modelfile.load(tmp_path / "target").training == {"seed": 7}
+    assert (tmp_path / "target").stat().st_mode & 0o777 == 0o640

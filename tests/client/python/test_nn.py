@@ -3,10 +3,11 @@ from conftest import ROOT, assert_close, vector
 
 torch = pytest.importorskip("torch", reason="PyTorch is not installed; `./run bench module` has it")
 
-from pareto_client import Client  # noqa: E402
+from pareto_client import Client, modelfile  # noqa: E402
 from pareto_client.nn import Model  # noqa: E402
 
 VECTORS = sorted((ROOT / "tests/vectors").glob("*.safetensors"))
+RELEASED = sorted((ROOT / "tests/released").rglob("*.safetensors"))
 
 
 @pytest.mark.parametrize("path", VECTORS, ids=lambda path: path.stem)
@@ -66,3 +67,13 @@ def test_a_model_trained_here_is_served(tmp_path, serve):
 def test_a_wrong_layer_is_named(layer, cause):
     with pytest.raises(ValueError, match=f"layer 0: .*{cause}"):
         Model({"input": {"size": 6}, "layers": [layer]})
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
+def test_a_copy_still_knows_which_bars_it_has_seen(path, tmp_path):
+    record = modelfile.load(path).training
+    assert record
+    Model.load(path).save(tmp_path / "copy")
+    assert modelfile.load(tmp_path / "copy").training == record
+    Model.load(path).save(tmp_path / "copy", {"note": 1})
+    assert modelfile.load(tmp_path / "copy").training == record | {"note": 1}
