@@ -169,10 +169,11 @@ static pt_code start(server *s, pt_device *device, pt_error *err) {
         return err->code;
     if (!(service->registry = pt_registry_new(&service->engine))) return pt_fail_memory(err);
     if (start_journal(s, err) != PT_OK || start_http(s, err) != PT_OK) return err->code;
-    s->loader =
-        pt_loader_start(config, &service->engine, service->registry, &service->metrics, err);
+    if (pt_loader_start(&s->loader, config, &service->engine, service->registry, &service->metrics,
+                        err) != PT_OK)
+        return err->code;
     /* Only from here on is there anything to drain. */
-    if (!s->loader || catch_signal(s, &s->terminate, SIGTERM, err) != PT_OK ||
+    if (catch_signal(s, &s->terminate, SIGTERM, err) != PT_OK ||
         catch_signal(s, &s->interrupt, SIGINT, err) != PT_OK ||
         pt_listener_open(&s->hub, &s->loop, s->listener, config, service, s->journal, err) != PT_OK)
         return err->code;

@@ -87,6 +87,7 @@ static void print_model(const pareto_model *model, const pareto_model_details *d
         putchar('\n');
     }
     if (*model->load_error) print_field("REFUSED", model->load_error, "\n");
+    if (!*model->load_error && !*model->version) print_field("version", "still loading", "\n");
 }
 
 static pt_code run(const void *parsed, pt_error *err) {

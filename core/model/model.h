@@ -72,6 +72,8 @@ uint32_t pt_model_vocabulary(const pt_model *model);
 
 /* The program's param_count floats, which a trainer may change. */
 float *pt_model_params(const pt_model *model);
+/* Frees them, once a net has its own. The model then only describes itself. */
+void pt_model_drop_params(pt_model *model);
 const pt_tensor *pt_model_tensors(const pt_model *model, size_t *count);
 /* Finds "layers.LAYER.NAME", or returns NULL. */
 const pt_tensor *pt_model_tensor(const pt_model *model, int layer, const char *name);

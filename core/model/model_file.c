@@ -129,6 +129,11 @@ pt_model *pt_model_load(const char *path, pt_error *err) {
     return model;
 }
 
+void pt_model_drop_params(pt_model *model) {
+    free(model->params);
+    model->params = NULL;
+}
+
 pt_code pt_model_save(pt_model *model, const char *path, pt_error *err) {
     if (check_values(model, err) || update_version(model, err))
         return pt_error_prefix(err, "%s was not saved", path);

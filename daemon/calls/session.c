@@ -76,7 +76,9 @@ static pt_code list_models(pt_service *service, pt_call *call, pt_error *err) {
 static bool acquire(pt_session *session, const char *name, pt_call *call) {
     pt_error err;
     call->work.model = pt_registry_acquire(session->service->registry, name, &err);
-    if (!call->work.model) pt_call_refuse(call, PT_CODE(UNKNOWN_MODEL), err.message);
+    if (!call->work.model)
+        pt_call_refuse(call, err.code == PT_ERR_IO ? PT_CODE(UNAVAILABLE) : PT_CODE(UNKNOWN_MODEL),
+                       err.message);
     return call->work.model != NULL;
 }
 

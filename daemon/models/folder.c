@@ -2,17 +2,28 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#include "base/file.h"
-#include "core/model/limits.h"
+#include <sys/sysmacros.h>
 
 #define SUFFIX ".safetensors"
+
+pt_folder_id pt_folder_identify(const char *folder) {
+    struct statx info;
+    if (statx(AT_FDCWD, folder, 0, STATX_INO | STATX_BTIME, &info) != 0) return (pt_folder_id){0};
+    uint64_t birth_ns = (uint64_t)info.stx_btime.tv_sec * 1000000000 + info.stx_btime.tv_nsec;
+    return (pt_folder_id){info.stx_ino, info.stx_mask & STATX_BTIME ? birth_ns : 0,
+                          makedev(info.stx_dev_major, info.stx_dev_minor)};
+}
+
+bool pt_folder_same(pt_folder_id a, pt_folder_id b) {
+    return a.inode == b.inode && a.birth_ns == b.birth_ns &&
+           (a.device == b.device || !a.device || !b.device);
+}
 
 pt_path pt_folder_path(const char *folder, const char *name) {
     return pt_path_format("%s/%s" SUFFIX, folder, name);
@@ -36,23 +47,4 @@ pt_code pt_folder_each(const char *folder, void (*visit)(void *context, const ch
     }
     free(entries);
     return PT_OK;
-}
-
-char *pt_folder_read(const char *folder, const char *name, size_t *size, pt_error *err) {
-    pt_path path = pt_folder_path(folder, name);
-    struct stat info;
-    if (stat(path.text, &info) == 0 && !S_ISREG(info.st_mode)) { /* A pipe would block. */
-        pt_fail(err, PT_ERR_INVALID, "%s is not a regular file", path.text);
-        return NULL;
-    }
-    return pt_file_read(path.text, PT_MODEL_MAX_FILE_BYTES, size, err);
-}
-
-pt_code pt_folder_keep(const char *folder, const char *name, const void *bytes, size_t size,
-                       pt_error *err) {
-    size_t kept_size;
-    char *kept = pt_folder_read(folder, name, &kept_size, err);
-    bool same = kept && kept_size == size && !memcmp(kept, bytes, size);
-    free(kept);
-    return same ? PT_OK : pt_file_write(pt_folder_path(folder, name).text, bytes, size, err);
 }

@@ -1,17 +1,23 @@
 /* daemon/models/folder.h: a folder of NAME.safetensors files. */
 #pragma once
 
-#include <stddef.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 #include "base/error.h"
 #include "base/path.h"
+
+/* Which folder lies behind a path. */
+typedef struct {
+    uint64_t inode, birth_ns; /* The birth tells a reused inode; 0 where none is recorded. */
+    uint64_t device;          /* It may change with each mounting; 0 if it is not known. */
+} pt_folder_id;
+
+/* Zero if there is none. */
+pt_folder_id pt_folder_identify(const char *folder);
+bool pt_folder_same(pt_folder_id a, pt_folder_id b);
 
 pt_path pt_folder_path(const char *folder, const char *name);
 /* Calls visit with the NAME of each model file that is not hidden, in order. */
 pt_code pt_folder_each(const char *folder, void (*visit)(void *context, const char *name),
                        void *context, pt_error *err);
-/* Returns a model file's bytes, which the caller frees, or NULL with err set. */
-char *pt_folder_read(const char *folder, const char *name, size_t *size, pt_error *err);
-/* Makes a model file hold these bytes, writing only if it does not yet. */
-pt_code pt_folder_keep(const char *folder, const char *name, const void *bytes, size_t size,
-                       pt_error *err);

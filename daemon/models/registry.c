@@ -41,6 +41,8 @@ pt_served *pt_registry_acquire(pt_registry *r, const char *name, pt_error *err) 
     pt_served *served = entry ? entry->served : NULL;
     if (served)
         served->users++;
+    else if (entry && entry->fault.code == PT_OK)
+        pt_fail(err, PT_ERR_IO, "\"%s\" is still loading", name);
     else if (entry)
         pt_fail(err, PT_ERR_INVALID, "\"%s\" has not loaded: %s", name, entry->fault.message);
     else

@@ -9,7 +9,7 @@ typedef struct pt_registry pt_registry;
 typedef struct {
     char name[NAME_MAX + 1];
     pt_served *served; /* NULL if no version has loaded. */
-    pt_error fault;    /* Why the file on disk is not what is served; PT_OK if it is. */
+    pt_error fault;    /* Why the file on disk is not what is served; PT_OK if it is, or loads. */
 } pt_listing;
 
 /* Returns NULL without memory. */
@@ -17,7 +17,8 @@ pt_registry *pt_registry_new(const pt_engine *engine);
 /* Call it when no model has a user; accepts NULL. */
 void pt_registry_free(pt_registry *registry);
 
-/* Returns the model for pt_served_release, or NULL with why there is none in err. */
+/* Returns the model for pt_served_release, or NULL with why there is none in err: PT_ERR_IO if it
+ * is still loading. */
 pt_served *pt_registry_acquire(pt_registry *registry, const char *name, pt_error *err);
 /* A copy of every entry, by name, with its model acquired; NULL without memory. */
 pt_listing *pt_registry_list(pt_registry *registry, size_t *count);

@@ -17,11 +17,18 @@ static const char *models;
 static pt_net *net_new(pt_device *device, const pt_program *program, const float *params,
                        unsigned slots, pt_error *err) {
     (void)device;
+    for (size_t cost; (cost = controls->stall_cost) && pt_program_cost(program, 1) >= (double)cost;)
+        usleep(2000);
+    if (controls->lack_memory) {
+        pt_fail_memory(err);
+        return NULL;
+    }
     if (controls->fail_loads) {
         pt_fail(err, PT_ERR_DEVICE, "the compiler is gone");
         return NULL;
     }
-    fake_net *net = allocate(sizeof *net);
+    fake_net *net = calloc(1, sizeof *net);
+    if (!net) abort();
     net->real = pt_net_new(cpu, program, params, slots, err);
     return &net->base;
 }
@@ -38,7 +45,11 @@ static pt_code net_run(pt_net *net, unsigned slot, const pt_batch *batch, float 
     return pt_net_run(((fake_net *)net)->real, slot, batch, out, err);
 }
 
-static void net_free(pt_net *net) { pt_net_free(((fake_net *)net)->real); }
+static void net_free(pt_net *net) {
+    pt_net_free(((fake_net *)net)->real);
+    free(net);
+}
+
 static void close_device(pt_device *device) { (void)device, pt_device_close(cpu); }
 
 static const pt_backend backend = {
@@ -57,10 +68,16 @@ static int serve(void *config) {
     return 1;
 }
 
-fake_daemon start_fake(const char *settings, bool host) {
-    controls =
-        mmap(NULL, sizeof *controls, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+fake_controls *fake_device_controls(void) {
+    if (!controls)
+        controls =
+            mmap(NULL, sizeof *controls, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     ck_assert_ptr_ne(controls, MAP_FAILED);
+    return controls;
+}
+
+fake_daemon start_fake(const char *settings, bool host) {
+    fake_device_controls();
     device.info.host = host;
     models = pt_test_models();
     pt_test_save_trader("trader", (pt_test_trader){.seed = 1});

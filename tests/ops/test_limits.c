@@ -196,6 +196,25 @@ START_TEST(a_client_that_never_reads) {
     ck_assert_int_eq(pt_test_daemon_stop(&server), 0);
 }
 
+static size_t peak_bytes(void) {
+    const char *status = pt_test_read(pt_test_format("/proc/%d/status", server.pid), NULL);
+    return strtoul(strstr(status, "VmHWM:") + strlen("VmHWM:"), NULL, 10) << 10;
+}
+
+START_TEST(a_reload_takes_little_more_memory_than_the_two_versions) {
+    enum { BYTES = 36000000 };
+    server = pt_test_daemon_start(NULL, pt_test_format("--state %s", pt_test_path("state")));
+    size_t before = peak_bytes();
+    for (int version = 1; version <= 2; version++) {
+        save_model("large",
+                   version == 1
+                       ? "{\"type\":\"dense\",\"size\":3000},{\"type\":\"dense\",\"size\":3000}"
+                       : "{\"type\":\"dense\",\"size\":3001},{\"type\":\"dense\",\"size\":2999}");
+        pt_test_daemon_await(&server, "model large: serving", version);
+    }
+    ck_assert_double_lt((double)(peak_bytes() - before) / BYTES, 5.25);
+}
+
 void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, a_small_model_file_that_declares_much, 0,
                         sizeof models / sizeof *models);
@@ -208,4 +227,5 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, too_many_connections);
     tcase_add_test(tests, a_large_frame_before_the_token);
     tcase_add_test(tests, a_client_that_never_reads);
+    tcase_add_test(tests, a_reload_takes_little_more_memory_than_the_two_versions);
 }

@@ -72,7 +72,7 @@ START_TEST(bad_files_stop_nothing_else) {
     pt_test_daemon_await(&daemon, "the name is not UTF-8", 1);
     const Pareto__V1__Model *bad = listed(fd, 1, 3);
     pt_test_contains(bad->load_error, "checksum");
-    pt_test_contains(pt_test_daemon_log(&daemon), bad->load_error);
+    pt_test_daemon_await(&daemon, bad->load_error, 1);
     ck_assert_str_eq(bad->version, "");
     expect_error(pt_test_call(fd, infer("b", row, 4)), CODE(UNKNOWN_MODEL), "checksum");
     ck_assert_uint_eq(served(fd, "a"), 1);
@@ -164,6 +164,49 @@ START_TEST(a_restart_serves_the_last_good_version) {
     ck_assert_uint_eq(served(pt_test_connect(daemon.address), "m"), 3);
 }
 
+static pt_test_daemon start_with_copies(void) {
+    return pt_test_daemon_start(NULL, pt_test_format("--state %s", pt_test_path("state")));
+}
+
+static void expect_held(const pt_test_daemon *daemon) {
+    pt_test_daemon_await(daemon, "is a volume unmounted?", 2);
+    int fd = pt_test_connect(daemon->address);
+    ck_assert(served(fd, "a") == 1 && served(fd, "b") == 2);
+    ck_assert_double_eq(metric(daemon, "pareto_model_load_error{model=\"a\"}"), 1);
+    shell("cmp 1 state/last-good/a.safetensors; cmp 2 state/last-good/b.safetensors");
+}
+
+/* _i is how many restarts find the volume gone. */
+START_TEST(an_unmounted_volume_loses_nothing) {
+    shell("cp 1 models/a.safetensors; cp 2 models/b.safetensors");
+    pt_test_daemon daemon = start_with_copies();
+    shell("mv models volume; mkdir models"); /* As unmounting leaves it. */
+    expect_held(&daemon);
+    for (int i = 0; i < _i; i++) {
+        expect_clean_stop(&daemon);
+        daemon = start_with_copies();
+        expect_held(&daemon);
+    }
+    shell("mv -T volume models");
+    eventually(metric(&daemon, "pareto_model_load_error{model=\"b\"}") == 0);
+    shell("rm models/*");
+    pt_test_daemon_await(&daemon, ": removed", 2);
+    shell("test -z \"$(find state -name '*.safetensors')\"");
+    expect_clean_stop(&daemon);
+}
+
+/* _i is whether the folder is swapped for another, rather than emptied while the daemon is down. */
+START_TEST(a_model_that_was_retired_unseen_is_kept_but_not_served) {
+    shell("cp 1 models/a.safetensors");
+    pt_test_daemon daemon = start_with_copies();
+    expect_clean_stop(&daemon);
+    shell(_i ? "mv models old; mkdir models; cp 2 models/b.safetensors" : "rm models/*");
+    daemon = start_with_copies();
+    ck_assert_uint_eq(served(pt_test_connect(daemon.address), "a"), 0);
+    pt_test_daemon_await(&daemon, "warning: model a: its last good copy is kept as", 1);
+    shell("cmp 1 state/last-good/removed/a.safetensors");
+}
+
 /* PoCL leaves a file for each thing that it compiles. */
 START_TEST(no_request_pays_for_a_compile) {
     setenv("POCL_CACHE_DIR", pt_test_path("cache"), 1);
@@ -186,5 +229,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, a_rescan_finds_what_no_event_reports);
     tcase_add_test(tests, an_unreadable_folder_unloads_nothing);
     tcase_add_test(tests, a_restart_serves_the_last_good_version);
+    tcase_add_loop_test(tests, an_unmounted_volume_loses_nothing, 0, 3);
+    tcase_add_loop_test(tests, a_model_that_was_retired_unseen_is_kept_but_not_served, 0, 2);
     tcase_add_test(tests, no_request_pays_for_a_compile);
 }
