@@ -19,12 +19,22 @@ class ParetoBook {
     long magic;
     ARRAY(ParetoPosition, positions); // Ours, oldest first: some accounts must close in that order.
     double long_lots, short_lots;
-    bool shared; // On a netting account, the symbol's one position holds somebody else's lots.
+    bool shared; // Others have lots in the symbol, and netting or FIFO ties ours to them.
 
     ParetoBook() : magic(0), long_lots(0), short_lots(0), shared(false) {}
 
     bool IsNetting() {
         return AccountInfoInteger(ACCOUNT_MARGIN_MODE) != ACCOUNT_MARGIN_MODE_RETAIL_HEDGING;
+    }
+
+    // Positions must close oldest first, by a stop too, and a new stop is copied to all of them.
+    bool IsFifo() { return AccountInfoInteger(ACCOUNT_FIFO_CLOSE) != 0; }
+
+    // The name of one of our global variables. It may be too long to keep, but every `what` has
+    // five letters, so what was opened can be closed.
+    string Key(string what) {
+        return "pareto " + IntegerToString(AccountInfoInteger(ACCOUNT_LOGIN)) + " " +
+               IntegerToString(magic) + " " + _Symbol + " " + what;
     }
 
     void Refresh() {
@@ -38,7 +48,7 @@ class ParetoBook {
             if (ticket == 0 || PositionGetString(POSITION_SYMBOL) != _Symbol) continue;
             if (IsOurs())
                 Add(ticket);
-            else if (IsNetting())
+            else if (IsNetting() || IsFifo())
                 shared = true;
         }
     }
@@ -46,7 +56,7 @@ class ParetoBook {
     void Describe(double order_lots, ParetoAccount &account) {
         Refresh();
         ZeroMemory(account);
-        account.balance = AccountInfoDouble(ACCOUNT_BALANCE);
+        account.balance = Balance();
         account.equity = AccountInfoDouble(ACCOUNT_EQUITY);
         account.free_margin = AccountInfoDouble(ACCOUNT_MARGIN_FREE);
         account.order_lots = order_lots;
@@ -98,12 +108,20 @@ class ParetoBook {
                 HistoryDealGetDouble(deal, DEAL_PROFIT) + HistoryDealGetDouble(deal, DEAL_SWAP) +
                 HistoryDealGetDouble(deal, DEAL_COMMISSION) + HistoryDealGetDouble(deal, DEAL_FEE);
         }
-        double before = AccountInfoDouble(ACCOUNT_BALANCE) - booked;
+        double before = Balance() - booked;
         if (before <= 0) return 100;
         return -100 * (booked + MathMin(AccountInfoDouble(ACCOUNT_PROFIT), 0.0)) / before;
     }
 
   private:
+    // The account's money without open profit. An exchange account's own figure is only its cash,
+    // which a purchase takes at once.
+    double Balance() {
+        if (AccountInfoInteger(ACCOUNT_MARGIN_MODE) != ACCOUNT_MARGIN_MODE_EXCHANGE)
+            return AccountInfoDouble(ACCOUNT_BALANCE);
+        return AccountInfoDouble(ACCOUNT_EQUITY) - AccountInfoDouble(ACCOUNT_PROFIT);
+    }
+
     // A deal may be stamped later than the last tick.
     bool SelectDeals(datetime since) { return HistorySelect(since, TimeCurrent() + PARETO_DAY); }
 

@@ -4,19 +4,50 @@
 
 #include "Book.mqh"
 
-#define PARETO_RANGE_BARS 100   // The bars whose mean range measures the stop.
-#define PARETO_CONFIRM_POLLS 50 // Of 100 ms each.
+#define PARETO_RANGE_BARS 100    // The bars whose mean range measures the stop.
+#define PARETO_CONFIRM_POLLS 50  // Of 100 ms each.
+#define PARETO_DOUBT_SECONDS 180 // How long a close that got no clear answer is waited for.
 
-enum ParetoFill { PARETO_FILLED, PARETO_REQUOTED, PARETO_FAILED };
+enum ParetoFill { PARETO_FILLED, PARETO_REQUOTED, PARETO_FOUND_CLOSED, PARETO_FAILED };
 
 class ParetoBroker {
   public:
     ParetoBook book;
     double stop_ranges;
+    double long_stop, short_stop; // As bid prices, in place of stop_ranges; 0 for none.
     int slippage_points;
     string error;
 
-    ParetoBroker() : stop_ranges(0), slippage_points(0) {}
+    ParetoBroker()
+        : stop_ranges(0), long_stop(0), short_stop(0), slippage_points(0), m_settled(true) {}
+
+    // 0 without a quote.
+    double SpreadBp() {
+        double bid = SymbolInfoDouble(_Symbol, SYMBOL_BID);
+        return bid > 0 ? 10000 * (SymbolInfoDouble(_Symbol, SYMBOL_ASK) - bid) / bid : 0.0;
+    }
+
+    // Quotes may start before trading does. A session may last into the next day, and on a day
+    // that lists none it is for the server to say.
+    bool IsMarketClosed() {
+        long now = (long)TimeCurrent();
+        bool listed = false;
+        for (int back = 0; back < 2; back++) {
+            long day = now / PARETO_DAY - back, seconds = now - day * PARETO_DAY;
+            ENUM_DAY_OF_WEEK weekday =
+                (ENUM_DAY_OF_WEEK)((day + 4) % 7); // 1970 began on a Thursday.
+            datetime from = 0, to = 0;
+            for (uint i = 0; SymbolInfoSessionTrade(_Symbol, weekday, i, from, to); i++) {
+                if (seconds >= (long)from && seconds < (long)to) return false;
+                if (back == 0) listed = true;
+            }
+        }
+        return listed;
+    }
+
+    bool HasPassedStop(bool is_long) {
+        return (is_long ? long_stop : short_stop) > 0 && ChosenDistance(is_long) <= 0;
+    }
 
     // Rounds down to a size that the broker takes; 0 if there is none.
     double FitLots(double lots) {
@@ -27,13 +58,14 @@ class ParetoBroker {
         return fitted < SymbolInfoDouble(_Symbol, SYMBOL_VOLUME_MIN) - 1e-9 ? 0.0 : fitted;
     }
 
-    // Opens one order with its stop. Only after PARETO_REQUOTED is it certain that nothing filled.
+    // Opens one order with its stop. After PARETO_FAILED it may yet fill.
     ParetoFill Enter(bool is_long, double lots) {
         MqlTradeRequest request;
         book.Refresh();
         PrepareDeal(request, is_long, lots);
-        // Under netting an order's levels replace the position's: adding must not move them.
-        if (book.IsNetting() && ArraySize(book.positions) > 0) {
+        // Under netting or FIFO an order's levels replace the earlier ones: adding must not move
+        // them.
+        if ((book.IsNetting() || book.IsFifo()) && ArraySize(book.positions) > 0) {
             request.sl = book.positions[0].stop;
             request.tp = book.positions[0].target;
         }
@@ -44,15 +76,12 @@ class ParetoBroker {
     // Tries once to close all our positions, and says whether none is left.
     bool Flatten() {
         book.Refresh();
+        if (ArraySize(book.positions) == 0) GlobalVariableDel(book.Key("doubt"));
         int left = 0; // Those before this one stay open.
         while (left < ArraySize(book.positions) && !book.IsBusy() && !IsStopped()) {
-            MqlTradeRequest request;
-            double most = SymbolInfoDouble(_Symbol, SYMBOL_VOLUME_MAX);
-            PrepareDeal(request, !book.positions[left].is_long,
-                        MathMin(book.positions[left].lots, most));
-            // With the ticket, a repeated close is refused instead of opening the other side.
-            request.position = book.positions[left].ticket;
-            if (Deal(request) != PARETO_FILLED) left++;
+            if (Close(left)) continue;
+            if (book.IsFifo()) break;
+            left++;
         }
         if (!book.IsBusy()) return ArraySize(book.positions) == 0;
         error = "the broker is still working on an order";
@@ -65,17 +94,64 @@ class ParetoBroker {
         book.Refresh();
         for (int i = 0; i < ArraySize(book.positions); i++) {
             if (book.positions[i].stop != 0) continue;
+            if (book.shared) {
+                error = "a new one would be copied to the positions of others";
+                return false;
+            }
             MqlTradeRequest request;
             Prepare(request, TRADE_ACTION_SLTP);
             request.position = book.positions[i].ticket;
-            request.sl = StopPrice(book.positions[i].is_long);
+            request.sl = book.IsFifo() ? AnyStop() : 0.0;
+            if (request.sl == 0) request.sl = StopPrice(book.positions[i].is_long);
             request.tp = book.positions[i].target;
             if (request.sl == 0 || Send(request) != TRADE_RETCODE_DONE) done = false;
+            if (book.IsFifo()) break; // That one stop serves them all.
         }
         return done;
     }
 
   private:
+    bool m_settled; // Nothing more of the last deal can fill.
+
+    // On a hedging account a repeated close is refused by its ticket. Under netting the position is
+    // found by symbol, so a second close would open the other side if the first filled after all.
+    // The doubt is on disk before the order goes out.
+    bool Close(int index) {
+        string doubt = book.Key("doubt");
+        if (book.IsNetting()) {
+            if ((double)TimeCurrent() < GlobalVariableGet(doubt) + PARETO_DOUBT_SECONDS) {
+                error = "an earlier close may still fill";
+                return false;
+            }
+            GlobalVariableSet(doubt, (double)TimeCurrent());
+            GlobalVariablesFlush();
+        }
+        MqlTradeRequest request;
+        double most = SymbolInfoDouble(_Symbol, SYMBOL_VOLUME_MAX);
+        PrepareDeal(request, !book.positions[index].is_long,
+                    MathMin(book.positions[index].lots, most));
+        request.position = book.positions[index].ticket;
+        bool filled = Deal(request) == PARETO_FILLED;
+        if (book.IsNetting() && m_settled) {
+            GlobalVariableDel(doubt);
+            GlobalVariablesFlush();
+        }
+        return filled;
+    }
+
+    double AnyStop() {
+        for (int i = 0; i < ArraySize(book.positions); i++)
+            if (book.positions[i].stop != 0) return book.positions[i].stop;
+        return 0;
+    }
+
+    // From the bid to long_stop or short_stop; not positive if there is none, or it is passed.
+    double ChosenDistance(bool is_long) {
+        double bid = SymbolInfoDouble(_Symbol, SYMBOL_BID);
+        if (is_long) return long_stop > 0 ? bid - long_stop : 0.0;
+        return short_stop - bid;
+    }
+
     // 0, with the error set, where the terminal lacks the prices.
     double StopPrice(bool is_long) {
         ARRAY(MqlRates, rates);
@@ -91,7 +167,8 @@ class ParetoBroker {
         }
         // Twice the broker's least distance leaves room for the price to move on the way.
         double least = 2 * (double)SymbolInfoInteger(_Symbol, SYMBOL_TRADE_STOPS_LEVEL) * _Point;
-        double distance = MathMin(MathMax(stop_ranges * range, least), bid / 2);
+        double wanted = ChosenDistance(is_long) > 0 ? ChosenDistance(is_long) : stop_ranges * range;
+        double distance = MathMin(MathMax(wanted, least), bid / 2);
         double ticks =
             is_long ? MathFloor((bid - distance) / tick) : MathCeil((ask + distance) / tick);
         return NormalizeDouble(ticks * tick, _Digits);
@@ -144,6 +221,8 @@ class ParetoBroker {
     ParetoFill Deal(MqlTradeRequest &request) {
         double before = book.long_lots - book.short_lots;
         uint code = Send(request);
+        m_settled = !MayFill(code);
+        if (code == TRADE_RETCODE_MARKET_CLOSED) return PARETO_FOUND_CLOSED;
         if (code == TRADE_RETCODE_REQUOTE || code == TRADE_RETCODE_PRICE_CHANGED ||
             code == TRADE_RETCODE_PRICE_OFF)
             return PARETO_REQUOTED;
@@ -153,6 +232,7 @@ class ParetoBroker {
             double bought = book.long_lots - book.short_lots - before;
             double filled = request.type == ORDER_TYPE_BUY ? bought : -bought;
             if (filled > 1e-9) {
+                m_settled = filled > request.volume - 1e-9 || code == TRADE_RETCODE_DONE_PARTIAL;
                 PrintFormat("pareto: %s %g of %g lots", bought > 0 ? "bought" : "sold", filled,
                             request.volume);
                 return PARETO_FILLED;

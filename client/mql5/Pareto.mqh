@@ -3,19 +3,12 @@
 #ifndef PARETO_MQH
 #define PARETO_MQH
 
+#include "Decision.mqh"
 #include "Link.mqh"
+#include "Model.mqh"
 
-#define PARETO_ACTIONS 4
 #define PARETO_MORE_BARS_NEEDED 3
-
-enum ParetoAction { PARETO_NONE, PARETO_BUY, PARETO_SELL, PARETO_CLOSE, PARETO_HOLD };
-
-string ParetoActionName(int action) {
-    if (action == PARETO_BUY) return "buy";
-    if (action == PARETO_SELL) return "sell";
-    if (action == PARETO_CLOSE) return "close";
-    return action == PARETO_HOLD ? "hold" : "none";
-}
+#define PARETO_RELOADS 3 // That one Decide follows.
 
 struct ParetoAccount {
     double balance, equity, free_margin;
@@ -23,37 +16,16 @@ struct ParetoAccount {
     double long_profit, short_profit;
 };
 
-// The distribution of one action's return, in basis points of one order's value.
-struct ParetoOutlook {
-    bool allowed;
-    double expected;
-    ARRAY(double, levels);
-    ARRAY(double, quantiles);
-};
-
-struct ParetoDecision {
-    ParetoAction action;
-    datetime bar_time;
-    string model_version;
-    bool out_of_range;
-    int outlook_count;
-    ParetoOutlook outlooks[PARETO_ACTIONS]; // Buy, sell, close, hold.
-};
-
-void ParetoClear(ParetoDecision &decision) {
-    decision.action = PARETO_NONE;
-    decision.bar_time = 0;
-    decision.model_version = "";
-    decision.out_of_range = false;
-    decision.outlook_count = 0;
-}
-
 class ParetoClient {
   public:
-    ParetoServer server; // Call Stop() after changing it.
+    ParetoServer server; // Call Stop() after changing it, or the model.
     string model;
+    double cost_bp;     // What an order costs now; 0 for what it did in training.
+    ParetoModel served; // As the daemon last described the model.
 
-    ParetoClient() : m_id(0), m_bars_needed(0) {}
+    ParetoClient()
+        : cost_bp(0), m_id(0), m_wants_history(false), m_in_step(false), m_short_since(0) {}
+    virtual ~ParetoClient() {}
 
     void Stop() { m_link.Disconnect(); }
 
@@ -70,22 +42,66 @@ class ParetoClient {
         return done;
     }
 
+  protected:
+    // Gives one of the model's own inputs a value for each bar, and returns the index of the first
+    // bar that has one, or -1 with the cause. Override it for an input that is no symbol's close.
+    virtual int FillInput(string name, const ARRAY_REF(MqlRates, rates), ARRAY_REF(double, values),
+                          string &cause) {
+        string symbol = ParetoInputSymbol(name, served.symbol);
+        cause =
+            symbol == "" ? "the broker has no such symbol" : "the terminal has no bars of it yet";
+        return symbol == "" ? -1 : ParetoCopyCloses(symbol, rates, values);
+    }
+
   private:
     ParetoLink m_link;
     ulong m_id;
-    int m_bars_needed; // Set by an answer that asks for the history.
+    bool m_wants_history; // The last answer asked for it.
+    bool m_in_step;       // The daemon has the stream, as far as is known.
+    long m_short_since;   // The chart's first date, if the history that was sent was too short.
 
     bool Refuse(string why) {
         m_link.error = why;
         return false;
     }
 
-    // Two bars continue a stream. The daemon says when they do not, and how many it wants then.
     bool Attempt(datetime bar_time, const ParetoAccount &account, ParetoDecision &decision) {
-        if (!m_link.IsOpen() && !(m_link.Connect(server) && Greet())) return false;
-        m_bars_needed = 0;
-        if (Query(2, bar_time, account, decision)) return true;
-        return m_bars_needed > 0 && Query(m_bars_needed, bar_time, account, decision);
+        if (!m_link.IsOpen()) {
+            m_in_step = false;
+            if (!m_link.Connect(server) || !Greet() || !Describe()) return false;
+        }
+        for (int reloads = 0; reloads <= PARETO_RELOADS; reloads++) {
+            bool done = Follow(bar_time, account, decision);
+            if (done && decision.model_version == served.version) return true;
+            // Another version, or a refusal, may mean a reload to a model that reads other bars.
+            string cause = m_link.error, shape = served.Shape();
+            if (!m_link.IsOpen() || !Describe()) return false;
+            if (served.Shape() == shape) return done || Refuse(cause);
+            m_in_step = false;
+        }
+        return Refuse("the model keeps changing");
+    }
+
+    // Two bars continue a stream, and the daemon says when they do not.
+    bool Follow(datetime bar_time, const ParetoAccount &account, ParetoDecision &decision) {
+        bool deeper = m_short_since != 0 && m_short_since != FirstDate();
+        if (m_in_step && !deeper) {
+            m_wants_history = false;
+            if (Query(true, bar_time, account, decision)) return true;
+            if (!m_wants_history) return false;
+        }
+        m_in_step = Query(false, bar_time, account, decision);
+        return m_in_step;
+    }
+
+    // The terminal may load older bars at any time.
+    long FirstDate() { return SeriesInfoInteger(_Symbol, _Period, SERIES_FIRSTDATE); }
+
+    bool Describe() {
+        ParetoWriter nothing;
+        ParetoReader list;
+        if (!Call(6, nothing, 6, list)) return m_link.Fail(m_link.error);
+        return served.Find(list, model) || m_link.Fail("the list of models is malformed");
     }
 
     bool Greet() {
@@ -95,23 +111,52 @@ class ParetoClient {
         return Call(3, hello, 3, welcome) || m_link.Fail(m_link.error);
     }
 
-    bool Query(int count, datetime bar_time, const ParetoAccount &account,
+    // Writes the newest bars that have all their inputs, and returns how many; -1 after a refusal.
+    int WriteBars(ParetoWriter &decide, const ARRAY_REF(MqlRates, rates)) {
+        int count = ArraySize(rates), width = ArraySize(served.inputs), first = 0;
+        ARRAY(double, inputs);
+        ArrayResize(inputs, count * width);
+        for (int column = 0; column < width; column++) {
+            ARRAY(double, values);
+            string cause = "";
+            int start = FillInput(served.inputs[column], rates, values, cause);
+            if (start < 0) {
+                Refuse("the model's input " + served.inputs[column] + " is missing: " + cause);
+                return -1;
+            }
+            if (start > first) first = start;
+            for (int i = start; i < count; i++) inputs[i * width + column] = values[i];
+        }
+        for (int row = first; row < count; row++)
+            WriteBar(decide, rates[row], inputs, row * width, width);
+        return count - first;
+    }
+
+    // A model that is not served wants no bars, and is left for the daemon to refuse.
+    bool Query(bool continues, datetime bar_time, const ParetoAccount &account,
                ParetoDecision &decision) {
         ARRAY(MqlRates, rates);
-        int copied = CopyRates(_Symbol, _Period, 1, count, rates); // Position 0 is still forming.
-        if (copied < count)
-            return Refuse(StringFormat("the model needs %d closed bars, and the chart has %d",
-                                       count, copied < 0 ? 0 : copied));
-        if (rates[count - 1].time != bar_time) return Refuse("a newer bar has closed");
         ParetoWriter decide;
         ParetoReader answer;
+        int wanted = continues || served.bars_wanted < 2 ? 2 : served.bars_wanted;
+        int copied = CopyRates(_Symbol, _Period, 1, wanted, rates); // Position 0 is still forming.
+        if (copied < 1) return Refuse("the chart has no closed bar");
+        if (rates[copied - 1].time != bar_time) return Refuse("a newer bar has closed");
+        int count = WriteBars(decide, rates);
+        if (count < 0) return false;
+        if (!continues && count < served.bars_needed)
+            return Refuse(StringFormat("the model needs %d closed bars, and the chart has %d",
+                                       served.bars_needed, count));
+        if (!continues) m_short_since = copied < wanted ? FirstDate() : 0;
         decide.Text(1, model);
-        for (int i = 0; i < count; i++) WriteBar(decide, rates[i]);
         WriteAccount(decide, account);
         decide.Text(4, _Symbol);
         decide.Text(5, _Symbol);
+        decide.Number(6, continues ? 1 : 0);
+        decide.Real(7, cost_bp);
         if (!Call(4, decide, 4, answer)) return false;
-        if (!ReadDecision(answer, decision)) return m_link.Fail("the decision is malformed");
+        if (!ParetoReadDecision(answer, decision)) return m_link.Fail("the decision is malformed");
+        decision.last_close = rates[copied - 1].close;
         return decision.bar_time == bar_time || m_link.Fail("the answer is about another bar");
     }
 
@@ -135,11 +180,12 @@ class ParetoClient {
         if (response.broken || kind == 0) return m_link.Fail("the answer is malformed");
         if (kind == 2) ReadError(result);
         if (id == m_id) return kind == result_field;
-        m_bars_needed = 0;
+        m_wants_history = false;
         return m_link.Fail(kind == 2 ? m_link.error : "the answer is to another request");
     }
 
-    void WriteBar(ParetoWriter &decide, const MqlRates &rate) {
+    void WriteBar(ParetoWriter &decide, const MqlRates &rate, const ARRAY_REF(double, inputs),
+                  int start, int width) {
         ParetoWriter bar;
         bar.Number(1, (ulong)rate.time);
         bar.Real(2, rate.open);
@@ -147,6 +193,7 @@ class ParetoClient {
         bar.Real(4, rate.low);
         bar.Real(5, rate.close);
         bar.Real(6, (double)rate.tick_volume);
+        for (int i = 0; i < width; i++) bar.Real(7, inputs[start + i]);
         decide.Message(2, bar);
     }
 
@@ -165,50 +212,12 @@ class ParetoClient {
 
     void ReadError(ParetoReader &reader) {
         ulong code = 0;
-        int bars_needed = 0;
         m_link.error = "the daemon refused the call";
         while (reader.Next()) {
             if (reader.field == 1) code = reader.number;
             if (reader.field == 2) m_link.error = reader.Text();
-            if (reader.field == 3) bars_needed = (int)reader.number;
         }
-        m_bars_needed = code == PARETO_MORE_BARS_NEEDED ? bars_needed : 0;
-    }
-
-    bool ReadOutlook(ParetoReader &parent, ParetoOutlook &outlook) {
-        ParetoReader reader;
-        parent.Message(reader);
-        outlook.allowed = false;
-        outlook.expected = 0;
-        ArrayResize(outlook.levels, 0);
-        ArrayResize(outlook.quantiles, 0);
-        while (reader.Next()) {
-            if (reader.field == 2) outlook.allowed = reader.number != 0;
-            if (reader.field == 3) outlook.expected = reader.Real();
-            if (reader.field == 4) reader.Reals(outlook.levels);
-            if (reader.field == 5) reader.Reals(outlook.quantiles);
-        }
-        int count = ArraySize(outlook.levels);
-        return !reader.broken && count > 0 && count == ArraySize(outlook.quantiles);
-    }
-
-    bool ReadDecision(ParetoReader &reader, ParetoDecision &decision) {
-        ulong action = 0;
-        ParetoClear(decision);
-        while (reader.Next()) {
-            if (reader.field == 1) action = reader.number;
-            if (reader.field == 3) decision.bar_time = (datetime)reader.number;
-            if (reader.field == 4) decision.model_version = reader.Text();
-            if (reader.field == 5) decision.out_of_range = reader.number != 0;
-            if (reader.field != 2) continue;
-            if (decision.outlook_count == PARETO_ACTIONS) return false;
-            if (!ReadOutlook(reader, decision.outlooks[decision.outlook_count])) return false;
-            decision.outlook_count++;
-        }
-        if (reader.broken || action == 0 || action > PARETO_ACTIONS) return false;
-        decision.action = (ParetoAction)action;
-        return decision.outlook_count == PARETO_ACTIONS &&
-               decision.outlooks[(int)action - 1].allowed;
+        m_wants_history = code == PARETO_MORE_BARS_NEEDED;
     }
 };
 

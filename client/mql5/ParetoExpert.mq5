@@ -11,20 +11,23 @@
 #include "Trader.mqh"
 
 // The terminal shows each comment as the input's name.
-input string InpModel = "";                      // Model
-input string InpHost = "127.0.0.1";              // Host
-input int InpPort = 7437;                        // Port
-input string InpThumbprint = "";                 // Thumbprint of the certificate, for TLS
-input string InpTokenFile = "";                  // Token file in MQL5\Files
-input int InpTimeoutMs = 3000;                   // Time-out, ms
-input bool InpTrade = false;                     // Trade
-input double InpLots = 0.01;                     // Lots in one order
-input int InpMagic = 7437;                       // Magic number
-input int InpSlippagePoints = 20;                // Slippage, points
-input double InpStopRanges = 20;                 // Emergency stop, in mean bar ranges
-input double InpLatePercent = 10;                // No new order after this % of the bar
-input double InpMaxSpreadBp = 3;                 // No new order above this spread, bp
-input double InpDailyLossPercent = 2;            // No new order after this daily loss, %
+input string InpModel = "";           // Model
+input string InpHost = "127.0.0.1";   // Host
+input int InpPort = 7437;             // Port
+input string InpThumbprint = "";      // Thumbprint of the certificate, for TLS
+input string InpTokenFile = "";       // Token file in MQL5\Files
+input int InpTimeoutMs = 3000;        // Time-out, ms
+input bool InpTrade = false;          // Trade
+input double InpLots = 0.01;          // Lots in one order
+input int InpMagic = 7437;            // Magic number
+input int InpSlippagePoints = 20;     // Slippage, points
+input double InpStopRanges = 20;      // Emergency stop, in mean bar ranges
+input double InpStopLevel = 0;        // Stop at this level of the low or high forecast; 0 for none
+input int InpStopHorizon = 0;         // That forecast's horizon, bars; 0 for the longest
+input double InpCommissionBp = 0;     // Commission of one order, in and out, bp
+input double InpLatePercent = 10;     // No new order after this % of the bar
+input double InpMaxSpreadBp = 3;      // No new order above this spread, bp
+input double InpDailyLossPercent = 2; // No new order after this daily loss, %
 input string InpDecisionsFile = "decisions.csv"; // Strategy Tester: file in Common\Files
 
 #define PARETO_RETRY_MS 2000
@@ -36,6 +39,7 @@ ParetoTrader g_trader;
 ParetoPanel g_panel;
 ParetoBar g_bar;
 ParetoDecision g_decision;
+string g_status;         // The newest closed bar and its decision.
 string g_failure;        // Why the newest closed bar has no decision yet.
 bool g_waiting;          // It has none, and will be asked about again.
 ParetoAlarm g_undecided; // One alert a bar.
@@ -81,7 +85,12 @@ string StartTrader() {
     if (InpLots <= 0 || InpStopRanges <= 0)
         return "the Lots and the Emergency stop must be positive";
     if (InpSlippagePoints < 0) return "the Slippage must not be negative";
+    if (InpCommissionBp < 0) return "the Commission must not be negative";
+    if (InpStopLevel != 0 && (InpStopLevel < 0.01 || InpStopLevel > 0.5))
+        return "the Stop's level is the chance of reaching it, from 0.01 to 0.5, or 0 for none";
     g_trader.Start(InpLots);
+    g_trader.broker.long_stop = 0;
+    g_trader.broker.short_stop = 0;
     g_trader.brakes.late_percent = InpLatePercent;
     g_trader.brakes.spread_bp = InpMaxSpreadBp;
     g_trader.brakes.daily_loss_percent = InpDailyLossPercent;
@@ -136,10 +145,42 @@ string Consult(datetime closed) {
     if (IsReplaying()) return g_replay.Decide(closed, g_decision) ? "" : g_replay.error;
     ParetoAccount account;
     g_trader.Describe(account);
+    g_client.cost_bp = MathMax(g_trader.broker.SpreadBp(), 0.0) + InpCommissionBp;
     if (!g_client.Decide(closed, account, g_decision)) return g_client.Error();
     if (iTime(_Symbol, _Period, 0) == g_bar.opened) return "";
     ParetoClear(g_decision);
     return "the answer came after the next bar had closed";
+}
+
+// Takes the stops from the decision's forecast, if the inputs say so. False if it lacks that one.
+bool ChooseStops() {
+    g_trader.broker.long_stop = 0;
+    g_trader.broker.short_stop = 0;
+    if (InpStopLevel == 0 || IsReplaying()) return true;
+    for (int i = ArraySize(g_decision.forecasts) - 1; i >= 0; i--) {
+        if (InpStopHorizon != 0 && g_decision.forecasts[i].horizon != InpStopHorizon) continue;
+        double low = ParetoPrice(g_decision, i, PARETO_PRICE_LOW, InpStopLevel);
+        double high = ParetoPrice(g_decision, i, PARETO_PRICE_HIGH, 1 - InpStopLevel);
+        if (!MathIsValidNumber(low + high)) return false;
+        g_trader.broker.long_stop = MathMax(low, _Point);
+        g_trader.broker.short_stop = high;
+        return true;
+    }
+    return false;
+}
+
+string Trade() {
+    bool enters = g_decision.action == PARETO_BUY || g_decision.action == PARETO_SELL;
+    if (ChooseStops() || !enters) return g_trader.CarryOut(g_decision.action, g_bar);
+    string text = "no order: the model has no forecast of that horizon to place the stop by";
+    ParetoAlert(text);
+    return text;
+}
+
+void Report(string outcome) {
+    string status = outcome == "" ? g_status : g_status + "; " + outcome;
+    Print("pareto: " + status);
+    ShowStatus(status);
 }
 
 void DecideBar() {
@@ -154,12 +195,9 @@ void DecideBar() {
         return;
     }
     g_waiting = false;
-    status += ParetoActionName(g_decision.action);
-    if (g_decision.out_of_range) status += "; the market is unlike the model's training data";
-    string outcome = IsTrading() ? g_trader.CarryOut(g_decision.action, g_bar) : "";
-    if (outcome != "") status += "; " + outcome;
-    Print("pareto: " + status);
-    ShowStatus(status);
+    g_status = status + ParetoActionName(g_decision.action);
+    if (g_decision.out_of_range) g_status += "; the market is unlike the model's training data";
+    Report(IsTrading() ? Trade() : "");
 }
 
 bool IsOnline() {
@@ -177,6 +215,8 @@ void Step() {
     datetime opened = iTime(_Symbol, _Period, 0);
     if (IsChartCurrent(opened)) {
         if (opened > g_bar.opened) BeginBar(opened);
+        string outcome = g_trader.Resume(g_bar);
+        if (outcome != "") Report(outcome);
         if (g_waiting && opened == g_bar.opened && GetTickCount64() >= g_ask_at_ms) DecideBar();
         if (IsTrading()) g_trader.Tend();
     }
@@ -184,6 +224,7 @@ void Step() {
     if (IsOnline()) g_online_at_ms = GetTickCount64();
     if (GetTickCount64() - g_online_at_ms >= 1000 * PARETO_PATIENCE_SECONDS && g_bar.IsOver())
         AlertUndecided("the terminal is cut off from the broker");
+    g_pareto_notifier.Flush();
 }
 
 void OnTick() { Step(); }

@@ -2,17 +2,13 @@
 #ifndef PARETO_TRADER_MQH
 #define PARETO_TRADER_MQH
 
+#include "Alert.mqh"
 #include "Broker.mqh"
 
 #define PARETO_REQUOTES 3
 #define PARETO_TEND_SECONDS 5
-
-void ParetoAlert(string text) {
-    string line = "pareto " + _Symbol + ": " + text;
-    Alert(line);
-    if (MQLInfoInteger(MQL_TESTER) == 0 && TerminalInfoInteger(TERMINAL_NOTIFICATIONS_ENABLED) != 0)
-        SendNotification(StringSubstr(line, 0, 255));
-}
+#define PARETO_REOPEN_SECONDS 15 // Between two orders that find the market closed.
+#define PARETO_MARKET_CLOSED "the market is closed"
 
 // The bar that is forming. The broker's clock stands still between ticks, and while the terminal is
 // cut off, so the bar's age is also counted here.
@@ -43,45 +39,23 @@ class ParetoBar {
     ulong m_seen_ms;
 };
 
-// Alerts when a trouble begins, and not again while it lasts.
-class ParetoAlarm {
-  public:
-    ParetoAlarm() : m_raised(false) {}
-
-    void Reset() { m_raised = false; }
-
-    void Raise(string text) {
-        if (!m_raised) ParetoAlert(text);
-        m_raised = true;
-    }
-
-    void Set(bool raised, string text) {
-        if (raised)
-            Raise(text);
-        else
-            Reset();
-    }
-
-  private:
-    bool m_raised;
-};
-
 struct ParetoBrakes {
     double late_percent, spread_bp, daily_loss_percent;
 };
 
-// What must outlive a restart is kept in two global variables of the terminal: the last bar that
-// was acted in, and whether a close is still owed.
+// What must outlive a restart is kept in global variables of the terminal: the last bar that was
+// acted in, and whether the last decision was to close.
 class ParetoTrader {
   public:
     ParetoBroker broker;
     ParetoBrakes brakes;
 
-    ParetoTrader() : m_lots(0), m_tended(0) {}
+    ParetoTrader() : m_lots(0), m_tended(0), m_entry(PARETO_NONE), m_entry_bar(0), m_retry_at(0) {}
 
     void Start(double lots) {
         m_lots = lots;
         m_tended = 0;
+        m_entry = PARETO_NONE;
         m_unclosed.Reset();
         m_unstopped.Reset();
         m_shared.Reset();
@@ -94,6 +68,7 @@ class ParetoTrader {
 
     // Returns what became of the decision, for the chart.
     string CarryOut(ParetoAction action, ParetoBar &bar) {
+        m_entry = PARETO_NONE;
         if (bar.IsOver()) return Alerted("the bar was over before its decision came");
         if (!GlobalVariableCheck(Key("acted")) && GlobalVariableSet(Key("acted"), 0) == 0)
             return Alerted("cannot keep the global variable " + Key("acted"));
@@ -108,33 +83,47 @@ class ParetoTrader {
         GlobalVariablesFlush();
         m_tended = 0;
         if (action == PARETO_CLOSE) m_unclosed.Reset();
-        if (action == PARETO_BUY || action == PARETO_SELL) return Enter(action == PARETO_BUY, bar);
+        if (action == PARETO_BUY || action == PARETO_SELL) return Enter(action, bar);
         return "";
     }
 
-    // Closes what is owed and restores lost stops, every few seconds while quotes arrive.
+    // Goes on with an entry that is waiting. Returns what became of it, or "" for nothing new.
+    string Resume(ParetoBar &bar) {
+        if (m_entry == PARETO_NONE) return "";
+        if (bar.opened == m_entry_bar && !IsLate(bar))
+            return TimeCurrent() < m_retry_at || Obstacle() != "" ? "" : CarryOut(m_entry, bar);
+        m_entry = PARETO_NONE;
+        string text = "no order: it is late in the bar, and " + m_obstacle;
+        return m_obstacle == PARETO_MARKET_CLOSED ? Alerted(text) : text;
+    }
+
+    // Closes what is owed and restores lost stops, every few seconds while quotes arrive. A close
+    // stays owed until the next decision, in case a late fill opens the other side.
     void Tend() {
         if ((long)TimeCurrent() < (long)m_tended + PARETO_TEND_SECONDS) return;
         m_tended = TimeCurrent();
         bool owed = GlobalVariableCheck(Key("close"));
         bool closed = owed && broker.Flatten();
-        if (closed) GlobalVariableDel(Key("close"));
         m_unclosed.Set(owed && !closed, "the close will be tried again, since " + broker.error);
         bool stopped = broker.RestoreStops();
         m_unstopped.Set(!stopped, "a position has no stop, since " + broker.error);
-        m_shared.Set(broker.book.shared, "the position holds lots of others, and is left to you");
+        if (broker.book.IsFifo())
+            m_shared.Set(broker.book.shared && ArraySize(broker.book.positions) > 0,
+                         "positions of others can hold back its stops and closes under FIFO");
+        else
+            m_shared.Set(broker.book.shared,
+                         "the position holds lots of others, and is left to you");
     }
 
   private:
     double m_lots;
     datetime m_tended;
     ParetoAlarm m_unclosed, m_unstopped, m_shared;
+    ParetoAction m_entry; // One that waits for m_obstacle to pass.
+    datetime m_entry_bar, m_retry_at;
+    string m_obstacle;
 
-    // A name may be too long to keep. Both are equally long, so what was opened can be closed.
-    string Key(string what) {
-        return "pareto " + IntegerToString(AccountInfoInteger(ACCOUNT_LOGIN)) + " " +
-               IntegerToString(broker.book.magic) + " " + _Symbol + " " + what;
-    }
+    string Key(string what) { return broker.book.Key(what); }
 
     string Alerted(string text) {
         ParetoAlert(text);
@@ -148,34 +137,57 @@ class ParetoTrader {
                GlobalVariableSetOnCondition(Key("acted"), (double)opened, last);
     }
 
-    // Why no order may be opened now, or "".
+    bool IsLate(ParetoBar &bar) { return bar.IsOver() || bar.AgePercent() > brakes.late_percent; }
+
+    // Why an entry must wait, or "".
+    string Obstacle() {
+        if (SymbolInfoDouble(_Symbol, SYMBOL_BID) <= 0) return "there is no quote";
+        if (broker.IsMarketClosed()) return PARETO_MARKET_CLOSED;
+        double spread_bp = broker.SpreadBp();
+        return spread_bp > brakes.spread_bp ? StringFormat("the spread is %.1f bp", spread_bp) : "";
+    }
+
+    // Why no order may be opened in this bar, or "".
     string Brake(bool is_long, ParetoBar &bar) {
-        double bid = SymbolInfoDouble(_Symbol, SYMBOL_BID);
-        if (bid <= 0) return "there is no quote";
-        double spread_bp = 10000 * (SymbolInfoDouble(_Symbol, SYMBOL_ASK) - bid) / bid;
         double loss_percent = broker.book.DailyLossPercent();
         broker.book.Refresh();
-        if (bar.AgePercent() > brakes.late_percent) return "it is late in the bar";
-        if (spread_bp > brakes.spread_bp) return StringFormat("the spread is %.1f bp", spread_bp);
+        if (IsLate(bar)) return "it is late in the bar";
         if (loss_percent >= brakes.daily_loss_percent)
             return StringFormat("the day's loss is %.1f%%", loss_percent);
-        if (broker.book.shared) return "the position holds lots of others";
+        if (broker.book.shared) return "the symbol has lots of others";
         if (broker.book.IsBusy()) return "the broker is still working on an order";
         if ((is_long ? broker.book.short_lots : broker.book.long_lots) > 0 ||
-            GlobalVariableCheck(Key("close")))
+            (GlobalVariableCheck(Key("close")) && ArraySize(broker.book.positions) > 0))
             return "an earlier position is still open";
         return "";
     }
 
-    string Enter(bool is_long, ParetoBar &bar) {
+    // Nothing has been filled, so the bar's claim is given back: a restart then loses no entry.
+    string Wait(ParetoAction action, ParetoBar &bar, string obstacle, int seconds) {
+        m_entry = action;
+        m_entry_bar = bar.opened;
+        m_obstacle = obstacle;
+        m_retry_at = (datetime)((long)TimeCurrent() + seconds);
+        GlobalVariableSet(Key("acted"), (double)bar.opened - 1);
+        GlobalVariablesFlush();
+        return "waiting, since " + obstacle;
+    }
+
+    string Enter(ParetoAction action, ParetoBar &bar) {
+        bool is_long = action == PARETO_BUY;
         double lots = broker.FitLots(m_lots);
         if (lots == 0)
             return Alerted(StringFormat("no order: %g lots are below the minimum", m_lots));
         for (int attempt = 0; attempt <= PARETO_REQUOTES; attempt++) {
-            string brake = Brake(is_long, bar);
+            string brake = Brake(is_long, bar), obstacle = Obstacle();
             if (brake != "") return "no order: " + brake;
+            if (obstacle != "") return Wait(action, bar, obstacle, 0);
+            if (broker.HasPassedStop(is_long)) return "no order: the price is beyond its stop";
+            GlobalVariableDel(Key("close"));
             ParetoFill fill = broker.Enter(is_long, lots);
             if (fill == PARETO_FILLED) return "filled";
+            if (fill == PARETO_FOUND_CLOSED)
+                return Wait(action, bar, PARETO_MARKET_CLOSED, PARETO_REOPEN_SECONDS);
             if (fill == PARETO_FAILED) break;
             Sleep(200); // For a fresh quote.
         }

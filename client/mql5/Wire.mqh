@@ -135,6 +135,16 @@ class ParetoReader {
         }
     }
 
+    void Numbers(ARRAY_REF(int, values)) {
+        int end = m_at;
+        for (m_at = m_start; m_at < end && !broken;) {
+            int count = ArraySize(values);
+            ArrayResize(values, count + 1);
+            values[count] = (int)Varint();
+        }
+        if (m_at != end) broken = true;
+    }
+
   private:
     int m_at;
     int m_start; // The current field's bytes are [m_start, m_at).

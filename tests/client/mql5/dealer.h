@@ -26,19 +26,34 @@ struct Deal {
 struct Reply {
     uint code;
     double share = 0;   /* Of the volume, filled */
-    ulong delay_ms = 0; /* after this long. */
+    ulong delay_ms = 0; /* after this long, */
+    bool listed = true; /* and shown among the orders until then. */
+};
+
+struct Working {
+    ulong fill_ms; /* Of uptime. */
+    MqlTradeRequest order;
+    bool listed;
+};
+
+/* Seconds from a day's midnight; it may end on the next day. */
+struct Session {
+    ENUM_DAY_OF_WEEK day;
+    datetime from, to;
 };
 
 inline struct Dealer {
     static constexpr double CONTRACT = 100000;
-    bool netting = false, drops_stops = false;
+    bool netting = false, exchange = false, fifo = false, drops_stops = false;
+    datetime closed_until = 0;     /* Whatever the sessions say. */
+    std::vector<Session> sessions; /* As the terminal lists them. */
     long execution = SYMBOL_TRADE_EXECUTION_MARKET, fillings = SYMBOL_FILLING_IOC, stops_level = 0;
     double bid = 0, ask = 0, tick = 1e-5, least_lots = 0.01, most_lots = 100, step = 0.01;
     double balance = 10000;
     std::deque<Reply> script; /* When it is empty, everything fills at once. */
     std::vector<MqlTradeRequest> requests;
-    std::vector<std::pair<ulong, MqlTradeRequest>> working; /* With the uptime of their fill. */
-    std::vector<Position> positions;                        /* Newest first. */
+    std::vector<Working> working;
+    std::vector<Position> positions; /* Newest first. */
     std::vector<Deal> deals;
     std::vector<ulong> selected_deals;
     Position selected;
@@ -67,13 +82,39 @@ inline struct Dealer {
         deals.push_back({TimeCurrent(), order.symbol, order.type, out, (long)order.magic, reason,
                          p->ticket, booked});
         p->lots = NormalizeDouble(p->lots + lots, 8);
+        if (fifo && !out && p->stop != 0) set_stop(*p, p->stop);
         if (p->lots == 0) positions.erase(p);
     }
 
+    void set_stop(Position &position, double stop) {
+        for (Position &p : positions)
+            if (&p == &position || (fifo && p.symbol == position.symbol)) p.stop = stop;
+    }
+
+    bool is_held_back(const Position &position) const {
+        return fifo && std::any_of(&position + 1, positions.data() + positions.size(),
+                                   [&](const Position &p) { return p.symbol == position.symbol; });
+    }
+
+    /* Oldest first, after a new quote. */
+    void fire_stops() {
+        for (size_t i = positions.size(); i-- > 0;) {
+            const Position p = positions[i];
+            bool reached = p.stop != 0 && (p.lots > 0 ? bid <= p.stop : ask >= p.stop);
+            if (!reached || is_held_back(positions[i])) continue;
+            MqlTradeRequest order = {};
+            order.symbol = p.symbol;
+            order.type = p.lots > 0 ? ORDER_TYPE_SELL : ORDER_TYPE_BUY;
+            order.volume = std::fabs(p.lots);
+            order.position = p.ticket;
+            fill(order, DEAL_REASON_SL);
+        }
+    }
+
     void catch_up() {
-        for (; !working.empty() && working[0].first <= GetTickCount64();
+        for (; !working.empty() && working[0].fill_ms <= GetTickCount64();
              working.erase(working.begin()))
-            fill(working[0].second, DEAL_REASON_EXPERT);
+            fill(working[0].order, DEAL_REASON_EXPERT);
     }
 
     Position *find(ulong ticket) {
@@ -88,7 +129,11 @@ inline struct Dealer {
 
     uint refusal(const MqlTradeRequest &order) {
         const Position *p = find(order.position);
-        if (order.position && !p) return TRADE_RETCODE_POSITION_CLOSED;
+        if (TimeCurrent() < closed_until) return TRADE_RETCODE_MARKET_CLOSED;
+        /* Under netting the symbol identifies the position, and the ticket guards nothing. */
+        if (order.position && !p && !netting) return TRADE_RETCODE_POSITION_CLOSED;
+        if (p && order.action == TRADE_ACTION_DEAL && is_held_back(*p))
+            return TRADE_RETCODE_FIFO_CLOSE;
         bool is_long = p ? p->lots > 0 : order.type == ORDER_TYPE_BUY;
         double room = is_long ? bid - order.sl : order.sl - ask;
         if (order.sl != 0 && (room <= (double)stops_level * _Point || !on_grid(order.sl, tick)))
@@ -113,8 +158,11 @@ inline struct Dealer {
         if (!script.empty()) script.pop_front();
         order.volume *= reply.share;
         if (reply.share > 0 && order.action == TRADE_ACTION_SLTP)
-            find(order.position)->stop = order.sl;
-        if (order.volume > 0) working.emplace_back(GetTickCount64() + reply.delay_ms, order);
+            set_stop(*find(order.position), order.sl);
+        if (order.volume > 0)
+            working.push_back({GetTickCount64() + reply.delay_ms, order, reply.listed});
+        std::stable_sort(working.begin(), working.end(),
+                         [](auto &a, auto &b) { return a.fill_ms < b.fill_ms; });
         catch_up();
         return reply.code;
     }
@@ -134,15 +182,18 @@ inline bool OrderSend(MqlTradeRequest &request, MqlTradeResult &result) {
 
 inline long AccountInfoInteger(ENUM_ACCOUNT_INFO_INTEGER which) {
     if (which == ACCOUNT_LOGIN) return 5001234567;
+    if (which == ACCOUNT_FIFO_CLOSE) return dealer.fifo;
+    if (dealer.exchange) return ACCOUNT_MARGIN_MODE_EXCHANGE;
     return dealer.netting ? ACCOUNT_MARGIN_MODE_RETAIL_NETTING : ACCOUNT_MARGIN_MODE_RETAIL_HEDGING;
 }
 inline double AccountInfoDouble(ENUM_ACCOUNT_INFO_DOUBLE which) {
-    double profit = 0, margin = 0;
+    double profit = 0, margin = 0, paid = 0;
     for (const Position &p : dealer.positions) {
         profit += dealer.profit(p, p.lots);
         margin += std::fabs(p.lots) * Dealer::CONTRACT / 100;
+        if (dealer.exchange) paid += p.lots * Dealer::CONTRACT * p.price;
     }
-    const double values[] = {dealer.balance, dealer.balance + profit,
+    const double values[] = {dealer.balance - paid, dealer.balance + profit,
                              dealer.balance + profit - margin, profit};
     return values[which];
 }
@@ -155,6 +206,17 @@ inline double SymbolInfoDouble(const string &, ENUM_SYMBOL_INFO_DOUBLE which) {
     const double values[] = {dealer.bid,        dealer.ask,       dealer.tick,
                              dealer.least_lots, dealer.most_lots, dealer.step};
     return values[which];
+}
+
+inline bool SymbolInfoSessionTrade(const string &, ENUM_DAY_OF_WEEK day, uint index, datetime &from,
+                                   datetime &to) {
+    for (const Session &session : dealer.sessions) {
+        if (session.day != day || index-- > 0) continue;
+        from = session.from;
+        to = session.to;
+        return true;
+    }
+    return false;
 }
 
 inline int PositionsTotal() {
@@ -175,14 +237,14 @@ inline double PositionGetDouble(ENUM_POSITION_PROPERTY_DOUBLE which) {
     return values[which];
 }
 
-/* A test never has two orders at work. */
-inline int OrdersTotal() { return (int)dealer.working.size(); }
+/* A test never has two listed orders at work. */
+inline int OrdersTotal() { return !dealer.working.empty() && dealer.working[0].listed; }
 inline ulong OrderGetTicket(int) { return 1; }
 inline long OrderGetInteger(ENUM_ORDER_PROPERTY_INTEGER) {
-    return (long)dealer.working.at(0).second.magic;
+    return (long)dealer.working.at(0).order.magic;
 }
 inline string OrderGetString(ENUM_ORDER_PROPERTY_STRING) {
-    return dealer.working.at(0).second.symbol;
+    return dealer.working.at(0).order.symbol;
 }
 
 inline bool HistorySelect(datetime from, datetime to) {

@@ -30,6 +30,7 @@ inline void tick(int seconds) {
 inline void quote(double bid) {
     dealer.bid = bid;
     dealer.ask = NormalizeDouble(bid + 5 * _Point, _Digits);
+    dealer.fire_stops();
 }
 
 /* Opens the next bar without telling the Expert Advisor. */
@@ -104,6 +105,28 @@ inline void detach() {
     if (server.pid) ck_assert_int_eq(pt_test_daemon_stop(&server), 0);
 }
 
+inline void trade_by_hand(ENUM_ORDER_TYPE type, double lots, long reason = DEAL_REASON_CLIENT,
+                          ulong position = 0) {
+    MqlTradeRequest order = {};
+    order.symbol = _Symbol;
+    order.type = type;
+    order.volume = lots;
+    order.position = position;
+    dealer.fill(order, reason);
+}
+
+/* Opens an order on each of some bars, and leaves the next bar open for a close. */
+inline void buy_then_turn_to_closing(int orders) {
+    for (int i = 0; i < orders; i++) tick(0), open_bar();
+    use_model("closes");
+    dealer.requests.clear();
+}
+
+/* By the tag that follows an id of one or two bytes. */
+inline bool is_decision(const std::vector<uchar> &body) {
+    return body.size() > 200 && body[body[1] < 0x80 ? 2 : 3] == (4 << 3 | 2);
+}
+
 /* Long less short, of the Expert Advisor and everybody else. */
 inline double net_lots() {
     double lots = 0;
@@ -114,11 +137,21 @@ inline double net_lots() {
 #define assert_lots(lots) ck_assert_double_eq_tol(net_lots(), lots, 1e-9)
 #define assert_requests(count) ck_assert_uint_eq(dealer.requests.size(), count)
 #define assert_shown(part) pt_test_contains(terminal.comment.c_str(), part)
-#define assert_no_alert() ck_assert_msg(terminal.alerts.empty(), "%s", terminal.alerts[0].c_str())
+#define assert_no_alert() ck_assert_msg(alerts().empty(), "%s", alerts()[0].c_str())
+
+/* In the tester they can only be seen in the journal. */
+inline std::vector<string> alerts() {
+    if (!terminal.tester) return terminal.alerts;
+    std::vector<string> lines;
+    for (const string &line : terminal.journal)
+        if (line.rfind("pareto " + _Symbol, 0) == 0) lines.push_back(line);
+    return lines;
+}
 
 /* There has been one alert since the last call. */
 inline void assert_alert(const char *part) {
-    ck_assert_msg(terminal.alerts.size() == 1, "%zu alerts, for %s", terminal.alerts.size(), part);
-    pt_test_contains(terminal.alerts[0].c_str(), part);
+    ck_assert_msg(alerts().size() == 1, "%zu alerts, for %s", alerts().size(), part);
+    pt_test_contains(alerts()[0].c_str(), part);
     terminal.alerts.clear();
+    terminal.journal.clear();
 }

@@ -39,6 +39,7 @@ void ArrayCopy(Array<T> &to, const Array<T> &from, int at, int start, int count)
 template <class T> void ZeroMemory(T &value) { value = T(); }
 
 inline double MathAbs(double x) { return std::fabs(x); }
+inline bool MathIsValidNumber(double x) { return std::isfinite(x); }
 inline double MathCeil(double x) { return std::ceil(x); }
 inline double MathFloor(double x) { return std::floor(x); }
 inline double MathRound(double x) { return std::round(x); }
@@ -74,9 +75,11 @@ inline void StringToLower(string &text) {
 inline void StringToUpper(string &text) {
     for (char &c : text) c = (char)toupper(c);
 }
-inline void StringReplace(string &text, const string &from, const string &to) {
-    for (size_t at = 0; (at = text.find(from, at)) != string::npos; at += to.size())
+inline int StringReplace(string &text, const string &from, const string &to) {
+    int count = 0;
+    for (size_t at = 0; (at = text.find(from, at)) != string::npos; at += to.size(), count++)
         text.replace(at, from.size(), to);
+    return count;
 }
 inline int StringSplit(const string &text, ushort separator, Array<string> &parts) {
     parts.items.assign(text.empty() ? 0 : 1, "");

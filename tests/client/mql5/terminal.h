@@ -9,9 +9,16 @@
 
 enum ENUM_TIMEFRAMES { PERIOD_H1 = 16385 };
 enum { INIT_SUCCEEDED = 0, INIT_PARAMETERS_INCORRECT = 32767 };
-enum { MQL_TESTER, SERIES_SYNCHRONIZED, TERMINAL_CONNECTED, TERMINAL_NOTIFICATIONS_ENABLED };
+enum {
+    MQL_TESTER,
+    SERIES_SYNCHRONIZED,
+    SERIES_FIRSTDATE,
+    TERMINAL_CONNECTED,
+    TERMINAL_NOTIFICATIONS_ENABLED
+};
 enum { FILE_READ = 1, FILE_TXT = 16, FILE_ANSI = 32, FILE_SHARE_READ = 128, FILE_COMMON = 4096 };
-enum ENUM_OBJECT { OBJ_LABEL, OBJ_RECTANGLE_LABEL };
+enum ENUM_OBJECT { OBJ_LABEL, OBJ_RECTANGLE_LABEL, OBJ_TREND };
+enum ENUM_LINE_STYLE { STYLE_SOLID, STYLE_DASH, STYLE_DOT };
 enum ENUM_OBJECT_PROPERTY_INTEGER {
     OBJPROP_XDISTANCE,
     OBJPROP_YDISTANCE,
@@ -19,7 +26,9 @@ enum ENUM_OBJECT_PROPERTY_INTEGER {
     OBJPROP_YSIZE,
     OBJPROP_COLOR,
     OBJPROP_BGCOLOR,
-    OBJPROP_BORDER_TYPE
+    OBJPROP_BORDER_TYPE,
+    OBJPROP_RAY_RIGHT,
+    OBJPROP_STYLE
 };
 enum ENUM_OBJECT_PROPERTY_STRING { OBJPROP_FONT, OBJPROP_TEXT };
 enum { BORDER_FLAT };
@@ -34,6 +43,8 @@ struct MqlRates {
 };
 
 struct ChartObject {
+    datetime times[2];
+    double prices[2];
     std::map<int, long> numbers;
     std::map<int, string> texts;
 };
@@ -41,6 +52,7 @@ struct ChartObject {
 inline struct Terminal {
     std::vector<MqlRates> rates;
     int forming = 0; /* Its index in rates; later bars have not happened yet. */
+    std::map<string, std::vector<MqlRates>> other_symbols;
     datetime last_tick = 0;
     ulong uptime_ms = 1000;
     bool tester = false, connected = true, synchronized = true;
@@ -50,7 +62,9 @@ inline struct Terminal {
     std::map<string, double> globals, globals_on_disk;
     std::map<string, ChartObject> objects;
     string comment;
-    std::vector<string> alerts, notifications;
+    std::vector<string> alerts, notifications, journal;
+    std::vector<ulong> notified_ms;
+    bool notifications_disabled = false;
 } terminal;
 
 /* The terminal's own names. NOLINTBEGIN(bugprone-reserved-identifier) */
@@ -73,8 +87,11 @@ inline int MQLInfoInteger(int) { return terminal.tester; }
 inline int TerminalInfoInteger(int which) {
     return which != TERMINAL_CONNECTED || terminal.connected;
 }
-inline long SeriesInfoInteger(const string &, ENUM_TIMEFRAMES, int) {
-    return terminal.synchronized;
+inline long SeriesInfoInteger(const string &, ENUM_TIMEFRAMES, int which) {
+    return which == SERIES_FIRSTDATE ? terminal.rates.at(0).time : terminal.synchronized;
+}
+inline bool SymbolSelect(const string &symbol, bool) {
+    return symbol == _Symbol || terminal.other_symbols.count(symbol);
 }
 
 inline datetime iTime(const string &, ENUM_TIMEFRAMES, int shift) {
@@ -90,17 +107,47 @@ inline int CopyRates(const string &, ENUM_TIMEFRAMES, int start, int count, Arra
     return ArraySize(out);
 }
 
-inline void Print(const string &) {}
+/* Another symbol's bars that opened within these times, the forming one included. */
+inline int CopyRates(const string &symbol, ENUM_TIMEFRAMES, datetime from, datetime to,
+                     Array<MqlRates> &out) {
+    out.items.clear();
+    for (const MqlRates &bar : terminal.other_symbols.at(symbol))
+        if (bar.time >= from && bar.time <= std::min(to, TimeCurrent())) out.items.push_back(bar);
+    return out.items.empty() ? -1 : ArraySize(out);
+}
+
+/* Its newest `count` that opened at that time or before. */
+inline int CopyRates(const string &symbol, ENUM_TIMEFRAMES period, datetime to, int count,
+                     Array<MqlRates> &out) {
+    if (CopyRates(symbol, period, (datetime)0, to, out) < 0) return -1;
+    out.items.erase(out.items.begin(), out.items.end() - std::min(count, ArraySize(out)));
+    return ArraySize(out);
+}
+
+inline void Print(const string &text) { terminal.journal.push_back(text); }
 template <class... Values> void PrintFormat(const char *format, const Values &...values) {
     Print(StringFormat(format, values...));
 }
-inline void Alert(const string &text) { terminal.alerts.push_back(text); }
-inline void SendNotification(const string &text) { terminal.notifications.push_back(text); }
+inline void Alert(const string &text) {
+    if (!terminal.tester) terminal.alerts.push_back(text);
+}
+/* More than 2 in a second or 10 in a minute turn it off. */
+inline void SendNotification(const string &text) {
+    std::vector<ulong> &times = terminal.notified_ms;
+    times.push_back(terminal.uptime_ms);
+    auto within = [&](size_t count, ulong ms) {
+        return times.size() >= count && times.back() - times[times.size() - count] <= ms;
+    };
+    terminal.notifications_disabled |= within(3, 1000) || within(11, 60000);
+    if (!terminal.notifications_disabled && !terminal.tester && text.size() <= 255)
+        terminal.notifications.push_back(text);
+}
 inline void Comment(const string &text) { terminal.comment = text; }
 inline void ChartRedraw() {}
 
-inline void ObjectCreate(long, const string &name, ENUM_OBJECT, int, datetime, double) {
-    terminal.objects[name] = {};
+inline void ObjectCreate(long, const string &name, ENUM_OBJECT, int, datetime time, double price,
+                         datetime time2 = 0, double price2 = 0) {
+    terminal.objects[name] = {{time, time2}, {price, price2}, {}, {}};
 }
 inline void ObjectSetInteger(long, const string &name, ENUM_OBJECT_PROPERTY_INTEGER which,
                              long value) {

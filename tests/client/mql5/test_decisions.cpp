@@ -97,8 +97,6 @@ START_TEST(an_answer_after_the_time_out_is_never_used) {
     assert_lots(-0.1);
 }
 
-static bool is_decision(const std::vector<uchar> &body) { return body.size() > 200; }
-
 START_TEST(an_answer_about_an_older_bar_is_refused) {
     std::vector<uchar> old;
     network.on_read = [&](std::vector<uchar> &body) { old = body; };

@@ -1,23 +1,6 @@
 /* What the Expert Advisor makes of a decision at the broker. */
 #include "tests/client/mql5/expert.h"
 
-static void trade_by_hand(ENUM_ORDER_TYPE type, double lots, long reason = DEAL_REASON_CLIENT,
-                          ulong position = 0) {
-    MqlTradeRequest order = {};
-    order.symbol = _Symbol;
-    order.type = type;
-    order.volume = lots;
-    order.position = position;
-    dealer.fill(order, reason);
-}
-
-/* Opens an order on each of some bars, and leaves the next bar open for a close. */
-static void buy_then_turn_to_closing(int orders) {
-    for (int i = 0; i < orders; i++) tick(0), open_bar();
-    use_model("closes");
-    dealer.requests.clear();
-}
-
 START_TEST(opens_up_to_the_limit_and_closes_oldest_first) {
     dealer.netting = _i & 1;
     use_model(_i & 2 ? "sells" : "buys");
@@ -200,7 +183,7 @@ START_TEST(yesterdays_loss_does_not_count) {
 }
 
 START_TEST(a_bar_grows_late_without_ticks_too) {
-    network.on_read = [](std::vector<uchar> &body) { Sleep(body.size() > 200 ? 361000 : 0); };
+    network.on_read = [](std::vector<uchar> &body) { Sleep(is_decision(body) ? 361000 : 0); };
     tick(0);
     assert_shown("late in the bar");
 }
@@ -210,7 +193,7 @@ START_TEST(nothing_is_done_once_the_bar_is_over) {
     InpLatePercent = 1000;
     buy_then_turn_to_closing(1);
     if (_i) use_model("buys");
-    network.on_read = [](std::vector<uchar> &body) { Sleep(body.size() > 200 ? 3600000 : 0); };
+    network.on_read = [](std::vector<uchar> &body) { Sleep(is_decision(body) ? 3600000 : 0); };
     tick(0);
     assert_requests(0);
     assert_alert("the bar was over");
