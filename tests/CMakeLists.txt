@@ -14,11 +14,13 @@ function(pt_test name)
     TIMEOUT 600
     SKIP_RETURN_CODE 77
     ENVIRONMENT "PT_BUILD_DIR=${PROJECT_BINARY_DIR};POCL_CACHE_DIR=${PROJECT_SOURCE_DIR}/build/pocl"
-    ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin")
+    ENVIRONMENT_MODIFICATION
+      "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin;PATH=path_list_append:${PROJECT_SOURCE_DIR}/build/tools/usr/bin")
 endfunction()
 
 # pt_suites(LIBRARY...): one program for each test_*.c below the current folder.
-# tests/core/market/test_times.c becomes the target and test core_market_times.
+# tests/core/market/test_times.c becomes the target and test core_market_times. Those of
+# its tests that need licensed data are the test core_market_times_data.
 function(pt_suites)
   pt_sources(suites test_*.c)
   foreach(suite IN LISTS suites)
@@ -27,7 +29,13 @@ function(pt_suites)
     string(REPLACE "/" "_" name ${name})
     add_executable(${name} ${suite})
     target_link_libraries(${name} PRIVATE ${ARGN} test_support)
-    pt_test(${name} ${name})
+    file(READ ${suite} text)
+    if(text MATCHES "pt_test_with_data" AND text MATCHES "_test[a-z_]*\\(tests,")
+      pt_test(${name} ${CMAKE_COMMAND} -E env CK_RUN_CASE=all $<TARGET_FILE:${name}>)
+      pt_test(${name}_data ${CMAKE_COMMAND} -E env CK_RUN_CASE=data $<TARGET_FILE:${name}>)
+    else()
+      pt_test(${name} ${name})
+    endif()
   endforeach()
 endfunction()
 

@@ -15,6 +15,6 @@ if [[ ${1:-} == -h || ${1:-} == --help ]]; then
     exec python3 "$root/tests/bench/main.py" --help
 fi
 need_packages bench
-need_python test bench
+need_python test peers bench
 build_tree "$root/build" bench_step >&2
 exec "$venv/bin/python" "$root/tests/bench/main.py" "$@"

@@ -23,7 +23,7 @@ SECTIONS: dict[str, tuple[str, str | list[str]]] = {
     "files": ("`pareto bars` and `pareto backtest` on a million bars", "files"),
     "python": ("the Python client beside the C client", "overhead"),
     "gpu": ("the GPU beside PyTorch with `torch.compile` and a CUDA graph", "gpu"),
-    "converter": ("the Keras converter's checks", [*PYTEST, "test_from_keras.py"]),
+    "converter": ("the Keras converter's checks", [*PYTEST, "../client/python/test_from_keras.py"]),
     "keras": ("the Transformer beside Keras", "keras_peer"),
     "keep": ("what keeping only the best keys buys", "keep"),
     "trading": ("what training finds in planted and real markets", "trading"),

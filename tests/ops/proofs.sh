@@ -76,5 +76,6 @@ for proof; do
     exit 2
 done
 need_packages build test
+need_tools
 build_programs >&2
 for proof; do "prove_$proof"; done

@@ -68,11 +68,11 @@ static char *start_haproxy(const pt_test_daemon *replicas) {
     char *config = pt_test_shell("sed -E '%s' " PT_SOURCE_DIR "/conf/haproxy.cfg", edits).out;
     ck_assert_ptr_null(strstr(config, "192.0.2."));
     char *path = pt_test_write("haproxy.cfg", config);
-    pt_test_result check = pt_test_shell("/usr/sbin/haproxy -c -dW -f %s", path);
+    pt_test_result check = pt_test_shell("haproxy -c -dW -f %s", path);
     ck_assert_msg(check.status == 0, "%s", check.err);
     if (fork() == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        _exit(execl("/usr/sbin/haproxy", "haproxy", "-db", "-q", "-f", path, NULL));
+        _exit(execlp("haproxy", "haproxy", "-db", "-q", "-f", path, NULL));
     }
     close(fd);
     return pt_test_format("127.0.0.1:%d", ntohs(front.sin_port));

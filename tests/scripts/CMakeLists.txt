@@ -1,2 +1,3 @@
 pt_suites()
-set_tests_properties(scripts_check_includes PROPERTIES LABELS plain)
+pt_test(scripts_setup ${CMAKE_CURRENT_SOURCE_DIR}/test_setup.sh)
+set_tests_properties(scripts_check_includes scripts_setup PROPERTIES LABELS plain)

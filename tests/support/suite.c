@@ -1,5 +1,6 @@
 #include "tests/support/suite.h"
 
+#include <errno.h>
 #include <ftw.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,7 +11,11 @@
 
 #include "base/file.h"
 
+enum { EXIT_SKIPPED = 77, TIMEOUT_S = 300 };
+
 static char scratch[] = "/tmp/pareto-test-XXXXXX";
+static TCase *data_tests;
+static bool in_data_case;
 
 /* Keeps p reachable until the process ends. */
 static char *keep(char *p) {
@@ -61,12 +66,20 @@ char *pt_test_read(const char *path, size_t *size) {
     return keep(bytes);
 }
 
+static void enter_data_case(void) { in_data_case = true; }
+
+TCase *pt_test_with_data(void) { return data_tests; }
+
+/* A test is a process of its own, and tells main that it was skipped by making this. */
+static char *skip_marker(void) { return pt_test_format("%s/skipped", scratch); }
+
 char *pt_test_data(const char *name) {
+    ck_assert_msg(in_data_case, "add this test to pt_test_with_data()");
     const char *folder = getenv("PARETO_DATA");
     char *path = pt_test_format("%s/%s", folder ? folder : PT_SOURCE_DIR "/../shared", name);
     if (access(path, R_OK) == 0) return path;
-    fprintf(stderr, "skipped: no %s in $PARETO_DATA\n", name);
-    return NULL;
+    fprintf(stderr, "skipped %s: no %s in $PARETO_DATA\n", tcase_name(), name);
+    _exit(mkdir(skip_marker(), 0755) != 0 && errno != EEXIST);
 }
 
 pt_test_result pt_test_shell(const char *format, ...) {
@@ -96,13 +109,18 @@ int main(int argc, char **argv) {
     if (!mkdtemp(scratch)) return 1;
     Suite *suite = suite_create(basename(argv[0]));
     TCase *tests = tcase_create("all");
-    tcase_set_timeout(tests, 300);
+    data_tests = tcase_create("data");
+    tcase_set_timeout(tests, TIMEOUT_S);
+    tcase_set_timeout(data_tests, TIMEOUT_S);
+    tcase_add_checked_fixture(data_tests, enter_data_case, NULL);
     pt_test_add(tests);
     suite_add_tcase(suite, tests);
+    suite_add_tcase(suite, data_tests);
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);
     int failed = srunner_ntests_failed(runner);
+    const bool skipped = !srunner_ntests_run(runner) || access(skip_marker(), F_OK) == 0;
     srunner_free(runner);
     nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    return failed != 0;
+    return failed ? EXIT_FAILURE : skipped ? EXIT_SKIPPED : EXIT_SUCCESS;
 }

@@ -28,8 +28,11 @@ char *pt_test_path(const char *name);
 char *pt_test_write(const char *name, const char *text);
 /* The whole of a file, NUL-terminated; it lives until the test ends. size may be NULL. */
 char *pt_test_read(const char *path, size_t *size);
-/* The path of a file of licensed market data, which is kept outside the repository in $PARETO_DATA.
- * Where it is absent, says that the test is skipped and returns NULL. */
+/* The case for tests that need licensed market data: tcase_add_test(pt_test_with_data(), NAME).
+ * ctest runs it apart, as SUITE_data, so that it can be skipped while the others count. */
+TCase *pt_test_with_data(void);
+/* The path of a file of that data, which is kept outside the repository in $PARETO_DATA. Where it
+ * is absent the test ends, and the program exits with 77, which ctest reports as skipped. */
 char *pt_test_data(const char *name);
 
 typedef struct {

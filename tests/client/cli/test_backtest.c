@@ -182,7 +182,6 @@ START_TEST(the_report_stands_alone_and_shows_names_as_text) {
 START_TEST(a_trained_model_makes_what_an_independent_backtest_found) {
     char *model = pt_test_data("models/planted_lag.safetensors"),
          *bars = pt_test_data("bars/planted_lag.csv");
-    if (!model || !bars) return;
     const json_t *result = pt_test_json(backtest(model, bars, "--from 2020-01-01 --json"));
     ck_assert_double_eq_tol(number(result, "net_points"), 101400, 300);
     ck_assert_double_eq_tol(number(result, "orders"), 2860, 10);
@@ -196,5 +195,5 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, seen_bars_are_called_so_and_come_after_held_out_ones);
     tcase_add_test(tests, what_cannot_be_tested_is_refused_with_the_cause);
     tcase_add_loop_test(tests, the_report_stands_alone_and_shows_names_as_text, 0, 2);
-    tcase_add_test(tests, a_trained_model_makes_what_an_independent_backtest_found);
+    tcase_add_test(pt_test_with_data(), a_trained_model_makes_what_an_independent_backtest_found);
 }

@@ -21,6 +21,14 @@ HISTORY = 4
 NEEDED = HISTORY + 280
 
 
+def pytest_sessionfinish(session, exitstatus):
+    """A run that skipped anything exits with 77, so that ctest does not count it as a pass."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    unfailing = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+    if exitstatus in unfailing and reporter.stats.get("skipped"):
+        session.exitstatus = 77
+
+
 def save_trader(path, features, history=HISTORY, max_orders=1, seed=1):
     """A random trading model. Like a trained one, it reads only the order counts of the account."""
     random = np.random.default_rng(seed)

@@ -1,4 +1,3 @@
-import importlib.util
 import re
 import sys
 
@@ -20,7 +19,7 @@ def test_the_examples_in_the_manual_run(address, capsys):
     page = (ROOT / "docs/python.md").read_text().replace("127.0.0.1:7437", address)
     names = {}
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        if "torch" not in example or importlib.util.find_spec("torch"):
+        if "torch" not in example:  # test_nn.py runs those.
             exec(example, names)
     assert capsys.readouterr().out.count(repr(names["decision"])) == 3
 

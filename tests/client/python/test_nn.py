@@ -1,7 +1,9 @@
+import re
+
 import pytest
 from conftest import ROOT, assert_close, vector
 
-torch = pytest.importorskip("torch", reason="PyTorch is not installed; `./run bench module` has it")
+torch = pytest.importorskip("torch", reason="PyTorch is not installed; `./run peers` has it")
 
 from pareto_client import Client, modelfile  # noqa: E402
 from pareto_client.nn import Model  # noqa: E402
@@ -77,3 +79,12 @@ def test_a_copy_still_knows_which_bars_it_has_seen(path, tmp_path):
     assert modelfile.load(tmp_path / "copy").training == record
     Model.load(path).save(tmp_path / "copy", {"note": 1})
     assert modelfile.load(tmp_path / "copy").training == record | {"note": 1}
+
+
+def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs/python.md").read_text()
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        if "torch" in example:
+            exec(example, {})
+    Model.load("mine.safetensors")

@@ -15,7 +15,6 @@ static float *read_features(const char *path, pt_bar_file *file) {
 START_TEST(match_an_independent_implementation) {
     char *bars = pt_test_data("bars/pandas_copyrates_EURUSD_H1_2017_2025.csv");
     char *answers = pt_test_data("vectors/features.csv");
-    if (!bars || !answers) return;
     pt_bar_file file;
     float *table = read_features(bars, &file);
     char *text = pt_test_read(answers, NULL);
@@ -37,7 +36,6 @@ START_TEST(match_an_independent_implementation) {
 
 START_TEST(rsi_matches_the_terminals_own) {
     char *path = pt_test_data("bars/saved/mt5_rsi.csv");
-    if (!path) return;
     pt_bar_file file;
     float *table = read_features(path, &file);
     char *text = pt_test_read(path, NULL);
@@ -105,8 +103,8 @@ START_TEST(a_state_is_the_newest_bar_first_and_then_the_account) {
 }
 
 void pt_test_add(TCase *tests) {
-    tcase_add_test(tests, match_an_independent_implementation);
-    tcase_add_test(tests, rsi_matches_the_terminals_own);
+    tcase_add_test(pt_test_with_data(), match_an_independent_implementation);
+    tcase_add_test(pt_test_with_data(), rsi_matches_the_terminals_own);
     tcase_add_loop_test(tests, a_steady_rise_and_a_flat_market_have_known_values, 0, 2);
     tcase_add_test(tests, a_state_does_not_depend_on_earlier_history_or_later_bars);
     tcase_add_test(tests, a_state_is_the_newest_bar_first_and_then_the_account);

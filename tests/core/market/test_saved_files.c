@@ -70,7 +70,6 @@ static char *save_again(const char *bytes, size_t *size, const style *how) {
 
 START_TEST(each_gives_its_answers_however_it_is_saved) {
     char *path = pt_test_data("bars/saved/expected.csv");
-    if (!path) return;
     char *text = pt_test_read(path, NULL);
     size_t files = 0;
     strsep(&text, "\n");
@@ -90,5 +89,6 @@ START_TEST(each_gives_its_answers_however_it_is_saved) {
 }
 
 void pt_test_add(TCase *tests) {
-    tcase_add_test(tests, each_gives_its_answers_however_it_is_saved);
+    (void)tests;
+    tcase_add_test(pt_test_with_data(), each_gives_its_answers_however_it_is_saved);
 }

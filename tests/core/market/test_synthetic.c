@@ -34,7 +34,6 @@ START_TEST(only_a_markets_own_rule_pays) {
 
 START_TEST(the_oracle_matches_an_independent_one) {
     char *path = pt_test_data(_i ? "bars/planted_session.csv" : "bars/planted_lag.csv");
-    if (!path) return;
     pt_bar_file file;
     pt_error err;
     pt_test_ok(pt_bar_file_read(&file, path, NULL, &err) == PT_OK, &err);
@@ -48,5 +47,5 @@ START_TEST(the_oracle_matches_an_independent_one) {
 
 void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, only_a_markets_own_rule_pays, 0, sizeof markets / sizeof *markets);
-    tcase_add_loop_test(tests, the_oracle_matches_an_independent_one, 0, 2);
+    tcase_add_loop_test(pt_test_with_data(), the_oracle_matches_an_independent_one, 0, 2);
 }

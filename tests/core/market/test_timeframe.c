@@ -141,7 +141,6 @@ START_TEST(a_history_that_begins_with_daily_bars_has_the_timeframe_of_most) {
 
 START_TEST(every_prefix_of_the_real_markets_passes) {
     const char *folder = pt_test_data("markets");
-    if (!folder) return;
     glob_t found;
     ck_assert_int_eq(glob(pt_test_format("%s/*.csv", folder), 0, NULL, &found), 0);
     glob(pt_test_format("%s/../bars/saved/mt4*.csv", folder), GLOB_APPEND, NULL, &found);
@@ -170,5 +169,5 @@ void pt_test_add(TCase *tests) {
                         COUNT_OF(strangers));
     tcase_add_test(tests, any_timeframe_is_one_from_a_minute_to_a_week);
     tcase_add_test(tests, a_history_that_begins_with_daily_bars_has_the_timeframe_of_most);
-    tcase_add_test(tests, every_prefix_of_the_real_markets_passes);
+    tcase_add_test(pt_test_with_data(), every_prefix_of_the_real_markets_passes);
 }

@@ -52,7 +52,6 @@ static void check_decisions(int fd, const char *model, const pt_bar_file *file) 
 
 START_TEST(gives_the_reference_decisions_with_and_without_a_stream) {
     const char *bars = pt_test_data("bars/pandas_copyrates_EURUSD_H1_2017_2025.csv");
-    if (!bars) return;
     pt_bar_file file;
     pt_error err;
     pt_test_ok(pt_bar_file_read(&file, bars, NULL, &err) == PT_OK, &err);
@@ -132,7 +131,8 @@ START_TEST(an_output_that_is_not_finite_is_no_decision) {
 
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, an_output_that_is_not_finite_is_no_decision);
-    tcase_add_loop_test(tests, gives_the_reference_decisions_with_and_without_a_stream, 0, 2);
+    tcase_add_loop_test(pt_test_with_data(),
+                        gives_the_reference_decisions_with_and_without_a_stream, 0, 2);
     tcase_add_test(tests, chooses_the_best_action_that_the_account_allows);
     tcase_add_test(tests, more_history_changes_next_to_nothing_and_less_is_refused);
     tcase_add_test(tests, a_refusal_names_the_field);

@@ -1,6 +1,10 @@
 #!/usr/bin/env bash
 # Runs a suite on Oclgrind's simulated device, and fails on any report: Oclgrind itself would not.
 set -euo pipefail
+if ! command -v oclgrind >/dev/null; then
+    echo "skipped: oclgrind is not installed; Debian 13 has no such package" >&2
+    exit 77
+fi
 exec 3>&1
 status=0
 reports=$(oclgrind --data-races --uniform-writes --check-api --max-errors 5 "$@" 2>&1 >&3) ||

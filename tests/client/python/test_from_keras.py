@@ -2,11 +2,13 @@
 
 from contextlib import nullcontext
 
-import keras
 import pytest
-from keras import layers
-from pareto_client import from_keras, modelfile
 from programs import pareto
+
+keras = pytest.importorskip("keras", reason="Keras is not installed; `./run peers` has it")
+
+from keras import layers  # noqa: E402
+from pareto_client import from_keras, modelfile  # noqa: E402
 
 
 class Block(keras.Layer):
