@@ -19,15 +19,13 @@ as_root() { "$@"; }
 
 # It waits for as long as the lists are locked, which is until it has said so.
 mkfifo locked
-python3 -c '
+(cat locked && apt_get update 2>&1) | python3 -c '
 import fcntl, sys
 with open("lists/lock", "w") as lock:
     fcntl.lockf(lock, fcntl.LOCK_EX)
     open("locked", "w").close()
-    print(sys.stdin.readline())' >said < <(cat locked && apt_get update 2>&1 && touch updated)
-wait $!
+    print(sys.stdin.readline())' >said
 grep -q "Waiting for another apt" said
-[[ -e updated ]]
 
 # Any other failure ends it, with apt's message.
 if apt_get frobnicate 2>said; then exit 1; fi
