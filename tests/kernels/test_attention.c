@@ -1,11 +1,11 @@
 /* Attention in all its variants against the reference. */
-#include "tests/kernels/support/specimen.h"
+#include "tests/kernels/support/case.h"
 
 static void check(const char *architecture, int seed, size_t rows) {
-    pt_specimen t;
-    pt_specimen_find(&t, architecture, seed, NULL, rows, PT_ROWS_CLEAR);
-    pt_specimen_check(&t);
-    pt_specimen_free(&t);
+    pt_case t;
+    pt_case_find(&t, architecture, seed, NULL, rows, PT_ROWS_CLEAR);
+    pt_case_check(&t);
+    pt_case_free(&t);
 }
 
 /* OpenCL takes the four patterns as the layers of one model, which compiles once. */

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/random.h"
-#include "tests/kernels/support/lesson.h"
+#include "tests/kernels/support/training_case.h"
 
 /* A direction within one group: its last parameter alone, or a random sign for each. The second
  * kind shows a fault in any one element at the cost of a single difference. */
@@ -18,7 +18,7 @@ static double direction(const probe *p, size_t i) {
     return pt_random_next(&state) & 1 ? 1 : -1;
 }
 
-static double loss_at(const pt_specimen *t, const probe *p, double distance) {
+static double loss_at(const pt_case *t, const probe *p, double distance) {
     double *params = t->exact_params + p->group.offset, loss = 0;
     for (size_t i = 0; i < p->group.count; i++) params[i] += distance * direction(p, i);
     for (size_t row = 0; row < t->batch.rows; row++) {
@@ -35,10 +35,10 @@ static double loss_at(const pt_specimen *t, const probe *p, double distance) {
     return loss / (double)t->batch.rows;
 }
 
-static size_t measure(pt_specimen *t, probe probes[2 * PT_LESSON_GROUPS]) {
+static size_t measure(pt_case *t, probe probes[2 * PT_TRAINING_CASE_GROUPS]) {
     const double h = 1e-8; /* Too short to cross a kink; double leaves eight digits. */
-    pt_param_group groups[PT_LESSON_GROUPS];
-    size_t count = 2 * pt_lesson_groups(t, groups);
+    pt_param_group groups[PT_TRAINING_CASE_GROUPS];
+    size_t count = 2 * pt_training_case_groups(t, groups);
     double here = loss_at(t, &(probe){0}, 0);
     for (size_t k = 0; k < count; k++) {
         probes[k] = (probe){.group = groups[k / 2], .seed = k % 2 ? pt_random_next(&t->random) : 0};
@@ -47,7 +47,7 @@ static size_t measure(pt_specimen *t, probe probes[2 * PT_LESSON_GROUPS]) {
     return count;
 }
 
-static void check_losses(const pt_specimen *t, const double *losses, const char *label) {
+static void check_losses(const pt_case *t, const double *losses, const char *label) {
     for (int i = 0; i < t->program.count; i++) {
         if (t->program.ops[i].loss_weight == 0) continue;
         double expected = 0;
@@ -65,7 +65,7 @@ static double squares(const float *gradient, pt_param_group group) {
     return sum;
 }
 
-static const char *name_at(const pt_specimen *t, size_t offset) {
+static const char *name_at(const pt_case *t, size_t offset) {
     size_t count;
     const pt_tensor *tensors = pt_model_tensors(t->model, &count);
     for (size_t i = 0; i < count; i++)
@@ -73,7 +73,7 @@ static const char *name_at(const pt_specimen *t, size_t offset) {
     return "the parameters after the model's";
 }
 
-static void check_gradient(const pt_specimen *t, const float *gradient, const probe *probes,
+static void check_gradient(const pt_case *t, const float *gradient, const probe *probes,
                            size_t count, const char *label) {
     double whole = 0;
     for (size_t k = 0; k < count; k += 2) whole += squares(gradient, probes[k].group);
@@ -89,36 +89,37 @@ static void check_gradient(const pt_specimen *t, const float *gradient, const pr
     }
 }
 
-static void check(pt_specimen *t, int number) {
-    probe probes[2 * PT_LESSON_GROUPS];
+static void check(pt_case *t, int number) {
+    probe probes[2 * PT_TRAINING_CASE_GROUPS];
     size_t count = measure(t, probes);
     for (pt_device **device = pt_test_devices(); *device; device++) {
         pt_learner_options options = {.rows = t->batch.rows + (size_t)number % 3, .threads = 1};
-        pt_learner *learner = pt_lesson_learner(t, *device, options);
-        double losses[PT_LESSON_LOSSES];
-        pt_lesson_step(learner, &t->batch, pt_lesson_settings(t), losses);
-        float *gradient = pt_lesson_read(t, learner, PT_LEARNER_GRADIENT);
-        check_losses(t, losses, pt_specimen_label(t, *device));
-        check_gradient(t, gradient, probes, count, pt_specimen_label(t, *device));
+        pt_learner *learner = pt_training_case_learner(t, *device, options);
+        double losses[PT_TRAINING_CASE_LOSSES];
+        pt_training_case_step(learner, &t->batch, pt_training_case_settings(t), losses);
+        float *gradient = pt_training_case_read(t, learner, PT_LEARNER_GRADIENT);
+        check_losses(t, losses, pt_case_label(t, *device));
+        check_gradient(t, gradient, probes, count, pt_case_label(t, *device));
         free(gradient);
         pt_learner_free(learner);
     }
-    pt_specimen_free(t);
+    pt_case_free(t);
 }
 
-START_TEST(random_lessons_have_the_true_gradient) {
-    pt_specimen t;
-    pt_lesson_random(&t, _i, 1 + (size_t)(_i + 2) % 4, PT_ROWS_SMOOTH);
+START_TEST(random_training_cases_have_the_true_gradient) {
+    pt_case t;
+    pt_training_case_random(&t, _i, 1 + (size_t)(_i + 2) % 4, PT_ROWS_SMOOTH);
     check(&t, _i);
 }
 
-static void add_plain_loss(pt_specimen *t) {
-    pt_lesson_build(t, t->program.ragged ? PT_LESSON_NEXT_TOKEN : PT_LESSON_REGRESSION);
+static void add_plain_loss(pt_case *t) {
+    pt_training_case_build(t, t->program.ragged ? PT_TRAINING_CASE_NEXT_TOKEN
+                                                : PT_TRAINING_CASE_REGRESSION);
 }
 
 static void check_model(const char *architecture, int number, size_t rows) {
-    pt_specimen t;
-    pt_specimen_find(&t, architecture, number, add_plain_loss, rows, PT_ROWS_SMOOTH);
+    pt_case t;
+    pt_case_find(&t, architecture, number, add_plain_loss, rows, PT_ROWS_SMOOTH);
     check(&t, number);
 }
 
@@ -138,8 +139,8 @@ START_TEST(many_rows_add_up) {
 }
 
 void pt_test_add(TCase *tests) {
-    pt_test_add_cases(tests, random_lessons_have_the_true_gradient, 20 * PT_LESSONS,
-                      4 * PT_LESSONS);
+    pt_test_add_cases(tests, random_training_cases_have_the_true_gradient, 20 * PT_TRAINING_CASES,
+                      4 * PT_TRAINING_CASES);
     pt_test_add_cases(tests, every_variant_of_attention_has_the_true_gradient,
                       PT_ATTENTION_VARIANTS, PT_ATTENTION_VARIANTS / 4);
     pt_test_add_cases(tests, long_sequences_have_the_true_gradient, 4, 1);

@@ -1,7 +1,7 @@
 /* What a learner does with its gradient, from one step to the next. */
 #include <math.h>
 
-#include "tests/kernels/support/lesson.h"
+#include "tests/kernels/support/training_case.h"
 
 enum { STEPS = 4 };
 
@@ -35,9 +35,9 @@ static void adamw(weight *weights, const float *gradient, const pt_learner_optio
 }
 
 /* Then it goes on from the learner's values, so that rounding cannot flip a later sign. */
-static void compare(const pt_specimen *t, pt_learner *learner, weight *weights, const char *label) {
-    float *params = pt_lesson_read(t, learner, PT_LEARNER_PARAMS);
-    float *averaged = pt_lesson_read(t, learner, PT_LEARNER_AVERAGED);
+static void compare(const pt_case *t, pt_learner *learner, weight *weights, const char *label) {
+    float *params = pt_training_case_read(t, learner, PT_LEARNER_PARAMS);
+    float *averaged = pt_training_case_read(t, learner, PT_LEARNER_AVERAGED);
     for (size_t i = 0; i < t->program.param_count; i++) {
         weight *w = &weights[i];
         double tolerance = 2e-6 * fmax(1, fabs(w->value));
@@ -53,10 +53,10 @@ static void compare(const pt_specimen *t, pt_learner *learner, weight *weights, 
 }
 
 START_TEST(steps_follow_adamw) {
-    pt_specimen t;
-    pt_lesson_random(&t, _i, 5, PT_ROWS_ANY);
-    pt_param_group groups[PT_LESSON_GROUPS];
-    size_t count = pt_lesson_groups(&t, groups);
+    pt_case t;
+    pt_training_case_random(&t, _i, 5, PT_ROWS_ANY);
+    pt_param_group groups[PT_TRAINING_CASE_GROUPS];
+    size_t count = pt_training_case_groups(&t, groups);
     for (size_t g = 0; g < count; g++) {
         groups[g].rate = 0.5f * (float)(1 + g % 3);
         groups[g].decay = (float)(g % 2);
@@ -70,25 +70,25 @@ START_TEST(steps_follow_adamw) {
     for (pt_device **device = pt_test_devices(); *device; device++) {
         for (size_t i = 0; i < t.program.param_count; i++)
             weights[i] = (weight){.value = t.params[i], .averaged = t.averaged[i]};
-        pt_learner *learner = pt_lesson_learner(&t, *device, options);
+        pt_learner *learner = pt_training_case_learner(&t, *device, options);
         for (int number = 1; number <= STEPS; number++) {
-            pt_step step = pt_lesson_settings(&t);
+            pt_step step = pt_training_case_settings(&t);
             step.rate /= (float)number;
             step.clip = number == 2 ? 0 : number == 3 ? 1e6f : step.clip;
-            pt_lesson_step(learner, &t.batch, step, NULL);
-            float *gradient = pt_lesson_read(&t, learner, PT_LEARNER_GRADIENT);
+            pt_training_case_step(learner, &t.batch, step, NULL);
+            float *gradient = pt_training_case_read(&t, learner, PT_LEARNER_GRADIENT);
             adamw(weights, gradient, &options, step, number);
-            compare(&t, learner, weights, pt_specimen_label(&t, *device));
+            compare(&t, learner, weights, pt_case_label(&t, *device));
             free(gradient);
         }
         pt_learner_free(learner);
     }
     free(weights);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
-static bool same_array(const pt_specimen *t, pt_learner *a, pt_learner *b, pt_learner_array which) {
-    float *left = pt_lesson_read(t, a, which), *right = pt_lesson_read(t, b, which);
+static bool same_array(const pt_case *t, pt_learner *a, pt_learner *b, pt_learner_array which) {
+    float *left = pt_training_case_read(t, a, which), *right = pt_training_case_read(t, b, which);
     bool same = !memcmp(left, right, t->program.param_count * sizeof *left);
     free(right);
     free(left);
@@ -97,63 +97,64 @@ static bool same_array(const pt_specimen *t, pt_learner *a, pt_learner *b, pt_le
 
 /* This shows repacked weights that go stale, and sums that are not cleared. */
 START_TEST(a_gradient_depends_only_on_the_current_parameters_and_batch) {
-    pt_specimen t;
-    pt_lesson_random(&t, _i + 3, 21, PT_ROWS_ANY);
-    pt_batch fewer = pt_specimen_slice(&t, 2, 3);
-    pt_param_group groups[PT_LESSON_GROUPS];
-    size_t count = pt_lesson_groups(&t, groups), frozen = _i % 2 ? count / 2 : 0;
+    pt_case t;
+    pt_training_case_random(&t, _i + 3, 21, PT_ROWS_ANY);
+    pt_batch fewer = pt_case_slice(&t, 2, 3);
+    pt_param_group groups[PT_TRAINING_CASE_GROUPS];
+    size_t count = pt_training_case_groups(&t, groups), frozen = _i % 2 ? count / 2 : 0;
     pt_learner_options options = {21, 1, groups + frozen, count - frozen, NULL};
     for (pt_device **device = pt_test_devices(); *device; device++) {
-        pt_learner *used = pt_lesson_learner(&t, *device, options);
-        for (int i = 0; i < 2; i++) pt_lesson_step(used, &t.batch, pt_lesson_settings(&t), NULL);
-        pt_specimen later = t;
-        later.params = pt_lesson_read(&t, used, PT_LEARNER_PARAMS);
-        later.averaged = pt_lesson_read(&t, used, PT_LEARNER_AVERAGED);
-        pt_learner *fresh = pt_lesson_learner(&later, *device, options);
+        pt_learner *used = pt_training_case_learner(&t, *device, options);
+        for (int i = 0; i < 2; i++)
+            pt_training_case_step(used, &t.batch, pt_training_case_settings(&t), NULL);
+        pt_case later = t;
+        later.params = pt_training_case_read(&t, used, PT_LEARNER_PARAMS);
+        later.averaged = pt_training_case_read(&t, used, PT_LEARNER_AVERAGED);
+        pt_learner *fresh = pt_training_case_learner(&later, *device, options);
         free(later.averaged);
         free(later.params);
-        double losses[2][PT_LESSON_LOSSES];
-        pt_lesson_step(used, &fewer, pt_lesson_settings(&t), losses[0]);
-        pt_lesson_step(fresh, &fewer, pt_lesson_settings(&t), losses[1]);
+        double losses[2][PT_TRAINING_CASE_LOSSES];
+        pt_training_case_step(used, &fewer, pt_training_case_settings(&t), losses[0]);
+        pt_training_case_step(fresh, &fewer, pt_training_case_settings(&t), losses[1]);
         ck_assert_msg(losses[0][0] == losses[1][0] &&
                           same_array(&t, used, fresh, PT_LEARNER_GRADIENT),
-                      "%s", pt_specimen_label(&t, *device));
+                      "%s", pt_case_label(&t, *device));
         pt_learner_free(fresh);
         pt_learner_free(used);
     }
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
-static pt_learner *train(const pt_specimen *t, pt_device *device, unsigned threads) {
-    pt_learner *learner = pt_lesson_learner(
+static pt_learner *train(const pt_case *t, pt_device *device, unsigned threads) {
+    pt_learner *learner = pt_training_case_learner(
         t, device, (pt_learner_options){.rows = t->batch.rows, .threads = threads});
-    pt_step step = pt_lesson_settings(t);
+    pt_step step = pt_training_case_settings(t);
     for (step.seed = 0; step.seed < STEPS; step.seed++)
-        pt_lesson_step(learner, &t->batch, step, NULL);
+        pt_training_case_step(learner, &t->batch, step, NULL);
     return learner;
 }
 
 START_TEST(the_same_seed_gives_the_same_bits_on_any_number_of_threads) {
-    pt_specimen t;
-    pt_lesson_random(&t, _i + 1, 133, PT_ROWS_ANY);
+    pt_case t;
+    pt_training_case_random(&t, _i + 1, 133, PT_ROWS_ANY);
     for (pt_device **device = pt_test_devices(); *device; device++) {
         pt_learner *one = train(&t, *device, 1);
         for (unsigned threads = 2; threads <= 5; threads += 3) {
             pt_learner *many = train(&t, *device, threads);
             ck_assert_msg(same_array(&t, one, many, PT_LEARNER_PARAMS) &&
                               same_array(&t, one, many, PT_LEARNER_AVERAGED),
-                          "%u threads: %s", threads, pt_specimen_label(&t, *device));
+                          "%u threads: %s", threads, pt_case_label(&t, *device));
             pt_learner_free(many);
         }
         pt_learner_free(one);
     }
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 void pt_test_add(TCase *tests) {
-    pt_test_add_cases(tests, steps_follow_adamw, PT_LESSONS, 2);
+    pt_test_add_cases(tests, steps_follow_adamw, PT_TRAINING_CASES, 2);
     pt_test_add_cases(tests, a_gradient_depends_only_on_the_current_parameters_and_batch,
-                      2 * PT_LESSONS, 3);
-    pt_test_add_cases(tests, the_same_seed_gives_the_same_bits_on_any_number_of_threads, PT_LESSONS,
-                      1);
+                      2 * PT_TRAINING_CASES, 3);
+    pt_test_add_cases(tests, the_same_seed_gives_the_same_bits_on_any_number_of_threads,
+                      PT_TRAINING_CASES, 1);
 }

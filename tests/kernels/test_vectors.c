@@ -2,7 +2,7 @@
 #include <glob.h>
 #include <math.h>
 
-#include "tests/kernels/support/specimen.h"
+#include "tests/kernels/support/case.h"
 
 enum { MOST_ROWS = 8, MOST_VALUES = 1 << 12 };
 
@@ -24,7 +24,7 @@ static void read_table(table *t, const char *model, const char *suffix) {
     ck_assert_uint_gt(t->rows, 0);
 }
 
-static void check_reference(const pt_specimen *t, const pt_batch *batch, const table *in,
+static void check_reference(const pt_case *t, const pt_batch *batch, const table *in,
                             const table *out) {
     int last = t->program.count - 1;
     for (size_t row = 0; row < in->rows; row++) {
@@ -57,19 +57,19 @@ START_TEST(the_reference_and_the_devices_give_the_stored_outputs) {
     pt_error err;
     pt_model *model = pt_model_load(path, &err);
     pt_test_ok(model != NULL, &err);
-    pt_specimen t = pt_specimen_of(model, path);
-    pt_specimen_sync(&t);
+    pt_case t = pt_case_of(model, path);
+    pt_case_sync(&t);
     check_reference(&t, &batch, &in, &out);
     for (pt_device **device = pt_test_devices(); *device; device++) {
         pt_net *net = pt_test_net(*device, &t.program, t.params, 1);
         float *got = pt_test_run(net, &t.program, &batch);
         for (size_t row = 0; row < out.rows; row++)
             pt_test_agrees(got + out.starts[row], out.values + out.starts[row],
-                           out.starts[row + 1] - out.starts[row], pt_specimen_label(&t, *device));
+                           out.starts[row + 1] - out.starts[row], pt_case_label(&t, *device));
         free(got);
         pt_net_free(net);
     }
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 void pt_test_add(TCase *tests) {

@@ -1,7 +1,7 @@
 /* The search for kept keys on scores that no ordinary row produces. */
 #include <math.h>
 
-#include "tests/kernels/support/specimen.h"
+#include "tests/kernels/support/case.h"
 
 enum { TOKENS = 100 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/opencl/runtime.h"
-#include "tests/kernels/support/lesson.h"
+#include "tests/kernels/support/training_case.h"
 
 /* The device of pt_test_devices, whose limits a test may lower before it makes a net. */
 static inline pt_cl_device *pt_test_opencl(void) {
@@ -11,7 +11,7 @@ static inline pt_cl_device *pt_test_opencl(void) {
 }
 
 /* Two tiny models, which between them have every layer. */
-static inline pt_specimen pt_test_tiny_model(bool ragged) {
+static inline pt_case pt_test_tiny_model(bool ragged) {
     static const char head[] =
         "{\"input\":{\"size\":7},\"layers\":["
         "{\"type\":\"dense\",\"size\":10,\"activation\":\"sigmoid\"},{\"type\":\"batch_norm\"},"
@@ -28,27 +28,28 @@ static inline pt_specimen pt_test_tiny_model(bool ragged) {
         "{\"type\":\"attention\",\"width\":4,\"heads\":2,\"head_size\":2,\"hidden\":4,"
         "\"pattern\":\"strided\",\"span\":3,\"keep\":0.5},"
         "{\"type\":\"dense\",\"width\":4,\"size\":7}]}";
-    return pt_specimen_new(ragged ? tokens : head, 1);
+    return pt_case_new(ragged ? tokens : head, 1);
 }
 
 /* The same with losses, which between them have every operation. */
-static inline pt_specimen pt_test_tiny_lesson(bool ragged) {
-    pt_specimen t = pt_test_tiny_model(ragged);
-    pt_lesson_build(&t, ragged ? PT_LESSON_NEXT_TOKEN : PT_LESSON_CURIOSITY);
+static inline pt_case pt_test_tiny_training(bool ragged) {
+    pt_case t = pt_test_tiny_model(ragged);
+    pt_training_case_build(&t, ragged ? PT_TRAINING_CASE_NEXT_TOKEN : PT_TRAINING_CASE_CURIOSITY);
     return t;
 }
 
 /* Returns the parameters' gradient after one step, which the caller frees. */
-static inline float *pt_test_gradient(const pt_specimen *t, pt_device *device) {
+static inline float *pt_test_gradient(const pt_case *t, pt_device *device) {
     pt_learner_options options = {.rows = t->batch.rows, .threads = 1};
-    pt_learner *learner = pt_lesson_learner(t, device, options);
-    pt_lesson_step(learner, &t->batch, pt_lesson_settings(t), (double[PT_LESSON_LOSSES]){0});
-    float *gradient = pt_lesson_read(t, learner, PT_LEARNER_GRADIENT);
+    pt_learner *learner = pt_training_case_learner(t, device, options);
+    pt_training_case_step(learner, &t->batch, pt_training_case_settings(t),
+                          (double[PT_TRAINING_CASE_LOSSES]){0});
+    float *gradient = pt_training_case_read(t, learner, PT_LEARNER_GRADIENT);
     pt_learner_free(learner);
     return gradient;
 }
 
-static inline void pt_test_gradient_agrees_with_cpu(const pt_specimen *t) {
+static inline void pt_test_gradient_agrees_with_cpu(const pt_case *t) {
     pt_error err;
     pt_device *cpu = pt_device_open(&(pt_device_options){.backend = "cpu"}, &err);
     pt_test_ok(cpu != NULL, &err);

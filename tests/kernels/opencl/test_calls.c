@@ -62,12 +62,12 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
-static pt_net *net_of(const pt_specimen *t) {
+static pt_net *net_of(const pt_case *t) {
     return pt_test_net(&pt_test_opencl()->base, &t->program, t->params, 1);
 }
 
-static int launches_for(const pt_specimen *t, pt_net *net, size_t first, size_t rows) {
-    pt_batch batch = pt_specimen_slice(t, first, rows);
+static int launches_for(const pt_case *t, pt_net *net, size_t first, size_t rows) {
+    pt_batch batch = pt_case_slice(t, first, rows);
     seen.launches = 0;
     seen.most_groups = 0;
     free(pt_test_run(net, &t->program, &batch));
@@ -75,40 +75,40 @@ static int launches_for(const pt_specimen *t, pt_net *net, size_t first, size_t 
 }
 
 /* Drawn, its first row has 4,096 tokens and its second one. */
-static pt_specimen long_and_short(void) {
-    return pt_specimen_new(pt_attention_architecture(1, 1, 4096, 32, true), 1);
+static pt_case long_and_short(void) {
+    return pt_case_new(pt_attention_architecture(1, 1, 4096, 32, true), 1);
 }
 
 START_TEST(a_small_batch_is_one_launch) {
-    pt_specimen t = pt_test_tiny_model(_i);
-    ck_assert(pt_specimen_draw(&t, 32, PT_ROWS_CLEAR));
+    pt_case t = pt_test_tiny_model(_i);
+    ck_assert(pt_case_draw(&t, 32, PT_ROWS_CLEAR));
     pt_net *net = net_of(&t);
     for (size_t rows = 1; rows <= 32; rows++) ck_assert_int_eq(launches_for(&t, net, 0, rows), 1);
     pt_net_free(net);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 START_TEST(a_long_row_is_spread_over_the_device_and_a_short_one_is_not) {
-    pt_specimen t = long_and_short();
-    ck_assert(pt_specimen_draw(&t, 2, PT_ROWS_ANY));
+    pt_case t = long_and_short();
+    ck_assert(pt_case_draw(&t, 2, PT_ROWS_ANY));
     pt_net *net = net_of(&t);
     ck_assert_int_gt(launches_for(&t, net, 0, 1), 1);
     ck_assert_uint_ge(seen.most_groups, pt_test_opencl()->units);
     ck_assert_int_eq(launches_for(&t, net, 1, 1), 1);
     pt_net_free(net);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 START_TEST(a_training_step_is_five_launches) {
-    pt_specimen t = pt_test_tiny_lesson(_i);
-    ck_assert(pt_specimen_draw(&t, 9, PT_ROWS_ANY));
+    pt_case t = pt_test_tiny_training(_i);
+    ck_assert(pt_case_draw(&t, 9, PT_ROWS_ANY));
     pt_learner *learner =
-        pt_lesson_learner(&t, &pt_test_opencl()->base, (pt_learner_options){.rows = 9});
+        pt_training_case_learner(&t, &pt_test_opencl()->base, (pt_learner_options){.rows = 9});
     seen.launches = 0;
-    pt_lesson_step(learner, &t.batch, pt_lesson_settings(&t), NULL);
+    pt_training_case_step(learner, &t.batch, pt_training_case_settings(&t), NULL);
     ck_assert_int_eq(seen.launches, 5);
     pt_learner_free(learner);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 /* PoCL compiles again for each new kind of launch, and leaves a library in its cache. */
@@ -124,8 +124,8 @@ START_TEST(no_request_pays_for_a_build_or_a_buffer) {
     setenv("POCL_CACHE_DIR", pt_test_path("cache"), 1);
     pt_cl_device *device = pt_test_opencl();
     device->units = 1;
-    pt_specimen t = long_and_short();
-    ck_assert(pt_specimen_draw(&t, pt_cl_few_rows(device) + 1, PT_ROWS_ANY));
+    pt_case t = long_and_short();
+    ck_assert(pt_case_draw(&t, pt_cl_few_rows(device) + 1, PT_ROWS_ANY));
     pt_net *net = net_of(&t);
     size_t libraries = compiled_libraries();
     if (strstr(device->base.info.name, "pthread")) ck_assert_uint_gt(libraries, 0);
@@ -136,76 +136,75 @@ START_TEST(no_request_pays_for_a_build_or_a_buffer) {
     ck_assert_int_eq(seen.builds + seen.buffers, 0);
     ck_assert_uint_eq(compiled_libraries(), libraries);
     pt_net_free(net);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 START_TEST(a_reloaded_model_needs_no_build) {
-    pt_specimen t = pt_test_tiny_model(false);
+    pt_case t = pt_test_tiny_model(false);
     pt_net_free(net_of(&t));
     seen.builds = 0;
     t.params[0] += 1;
     pt_net_free(net_of(&t));
     ck_assert_int_eq(seen.builds, 0);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 START_TEST(a_row_stays_in_local_memory_only_if_it_fits) {
     setenv("PT_TEST_LOCAL_BYTES", _i ? "64" : "0", 1);
     pt_test_opencl();
-    pt_specimen t = pt_test_tiny_model(false);
-    ck_assert(pt_specimen_draw(&t, 2, PT_ROWS_CLEAR));
-    pt_specimen_check(&t);
+    pt_case t = pt_test_tiny_model(false);
+    ck_assert(pt_case_draw(&t, 2, PT_ROWS_CLEAR));
+    pt_case_check(&t);
     ck_assert_int_eq(seen.largest_local > 0, !_i);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 START_TEST(work_groups_obey_the_option_and_the_kernel) {
     setenv("PT_TEST_GROUP_SIZE", _i ? "3" : "0", 1);
     seen.kernel_group_limit = _i ? 0 : 3;
     pt_test_opencl();
-    pt_specimen t = pt_test_tiny_model(false), lesson = pt_test_tiny_lesson(false);
-    ck_assert(pt_specimen_draw(&t, 2, PT_ROWS_CLEAR) &&
-              pt_specimen_draw(&lesson, 2, PT_ROWS_SMOOTH));
-    pt_specimen_check(&t);
-    pt_test_gradient_agrees_with_cpu(&lesson);
+    pt_case t = pt_test_tiny_model(false), training = pt_test_tiny_training(false);
+    ck_assert(pt_case_draw(&t, 2, PT_ROWS_CLEAR) && pt_case_draw(&training, 2, PT_ROWS_SMOOTH));
+    pt_case_check(&t);
+    pt_test_gradient_agrees_with_cpu(&training);
     ck_assert_uint_eq(seen.largest_group, 3);
-    pt_specimen_free(&lesson);
-    pt_specimen_free(&t);
+    pt_case_free(&training);
+    pt_case_free(&t);
 }
 
 START_TEST(a_batch_is_cut_to_fit_the_largest_buffer) {
     enum { FLOATS = 3000 };
     pt_test_opencl()->most_floats = FLOATS;
-    pt_specimen t = pt_test_tiny_model(_i);
-    ck_assert(pt_specimen_draw(&t, 100, PT_ROWS_CLEAR));
-    pt_specimen_check(&t);
+    pt_case t = pt_test_tiny_model(_i);
+    ck_assert(pt_case_draw(&t, 100, PT_ROWS_CLEAR));
+    pt_case_check(&t);
     ck_assert_uint_le(seen.largest_buffer, FLOATS * sizeof(float));
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 START_TEST(what_cannot_be_cut_to_fit_is_refused_by_name) {
     pt_cl_device *device = pt_test_opencl();
-    pt_specimen t = pt_test_tiny_model(false), lesson = pt_test_tiny_lesson(false);
+    pt_case t = pt_test_tiny_model(false), training = pt_test_tiny_training(false);
     pt_error err;
     device->most_floats = 1 << 16;
     pt_learner_options options = {.rows = 1000};
-    ck_assert(!pt_learner_new(&device->base, &lesson.program, lesson.params, &options, &err));
+    ck_assert(!pt_learner_new(&device->base, &training.program, training.params, &options, &err));
     ck_assert_int_eq(err.code, PT_ERR_TOO_LARGE);
     pt_test_contains(err.message, "batches of 1000");
     device->most_floats = 500;
     ck_assert(!pt_net_new(&device->base, &t.program, t.params, 1, &err));
     ck_assert_int_eq(err.code, PT_ERR_TOO_LARGE);
     pt_test_contains(err.message, "the weights");
-    pt_specimen_free(&lesson);
-    pt_specimen_free(&t);
+    pt_case_free(&training);
+    pt_case_free(&t);
 }
 
 /* In a batch of many pieces, the first is still running when the second fails. */
 START_TEST(a_failed_launch_is_an_error_and_spoils_no_later_batch) {
     pt_cl_device *device = pt_test_opencl();
     device->units = 1;
-    pt_specimen t = pt_test_tiny_model(false);
-    ck_assert(pt_specimen_draw(&t, _i ? 3 * pt_cl_many_rows(device) : 1, PT_ROWS_CLEAR));
+    pt_case t = pt_test_tiny_model(false);
+    ck_assert(pt_case_draw(&t, _i ? 3 * pt_cl_many_rows(device) : 1, PT_ROWS_CLEAR));
     pt_net *net = net_of(&t);
     size_t floats = t.batch.rows * pt_model_output_size(t.model);
     float *before = pt_test_run(net, &t.program, &t.batch),
@@ -219,7 +218,7 @@ START_TEST(a_failed_launch_is_an_error_and_spoils_no_later_batch) {
     free(out);
     free(before);
     pt_net_free(net);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 void pt_test_add(TCase *tests) {

@@ -68,9 +68,9 @@ START_TEST(auto_takes_a_gpu) {
     check_auto("opencl", "found a GPU");
 }
 
-static float *outputs(const pt_specimen *t, size_t rows) {
+static float *outputs(const pt_case *t, size_t rows) {
     pt_net *net = pt_test_net(&pt_test_opencl()->base, &t->program, t->params, 1);
-    pt_batch batch = pt_specimen_slice(t, 0, rows);
+    pt_batch batch = pt_case_slice(t, 0, rows);
     float *out = pt_test_run(net, &t->program, &batch);
     pt_net_free(net);
     return out;
@@ -81,23 +81,23 @@ START_TEST(the_kernels_for_a_gpu_give_the_same_bits) {
     claimed_type = CL_DEVICE_TYPE_GPU;
     pt_cl_device *device = pt_test_opencl();
     ck_assert(device->specialise);
-    pt_specimen t = pt_specimen_new("{\"input\":{\"size\":301},\"layers\":["
-                                    "{\"type\":\"dense\",\"size\":22,\"activation\":\"tanh\"}]}",
-                                    1);
-    ck_assert(pt_specimen_draw(&t, pt_cl_many_rows(device), PT_ROWS_CLEAR));
-    pt_specimen_check(&t);
+    pt_case t = pt_case_new("{\"input\":{\"size\":301},\"layers\":["
+                            "{\"type\":\"dense\",\"size\":22,\"activation\":\"tanh\"}]}",
+                            1);
+    ck_assert(pt_case_draw(&t, pt_cl_many_rows(device), PT_ROWS_CLEAR));
+    pt_case_check(&t);
     size_t few = pt_cl_few_rows(device);
     float *alone = outputs(&t, few), *shared = outputs(&t, t.batch.rows);
     ck_assert(!memcmp(alone, shared, few * pt_model_output_size(t.model) * sizeof *alone));
     free(shared);
     free(alone);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 START_TEST(a_large_batch_goes_from_and_to_pinned_floats) {
     pt_device *device = &pt_test_opencl()->base;
-    pt_specimen t = pt_test_tiny_model(false);
-    ck_assert(pt_specimen_draw(&t, 3000, PT_ROWS_ANY));
+    pt_case t = pt_test_tiny_model(false);
+    ck_assert(pt_case_draw(&t, 3000, PT_ROWS_ANY));
     size_t in = t.batch.rows * pt_model_input_size(t.model);
     size_t out = t.batch.rows * pt_model_output_size(t.model);
     pt_error err;
@@ -112,7 +112,7 @@ START_TEST(a_large_batch_goes_from_and_to_pinned_floats) {
     free(expected);
     pt_net_free(net);
     pt_device_floats_free(device, pinned);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 void pt_test_add(TCase *tests) {

@@ -47,17 +47,17 @@ START_TEST(the_choice_is_exact_whatever_the_scores) {
 }
 
 START_TEST(the_gradient_holds_past_the_remembered_keys_and_for_wide_heads) {
-    pt_specimen t = pt_specimen_new(
+    pt_case t = pt_case_new(
         pt_test_format("{\"input\":{\"size\":%d},\"layers\":[{\"type\":\"attention\",\"width\":3,"
                        "\"heads\":1,\"head_size\":%d,\"hidden\":2,\"activation\":\"tanh\","
                        "\"keep\":0.3,\"causal\":true,\"scores\":\"%s\"}]}",
                        3 * (_i ? 11 : PT_CL_KEY_MEMORY + 9), _i ? 37 : 2,
                        _i ? "row_max" : "scaled"),
         1);
-    pt_lesson_build(&t, PT_LESSON_REGRESSION);
-    ck_assert(pt_specimen_draw(&t, 2, PT_ROWS_SMOOTH));
+    pt_training_case_build(&t, PT_TRAINING_CASE_REGRESSION);
+    ck_assert(pt_case_draw(&t, 2, PT_ROWS_SMOOTH));
     pt_test_gradient_agrees_with_cpu(&t);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 void pt_test_add(TCase *tests) {

@@ -3,26 +3,26 @@
 #include "kernels/opencl/schedule.h"
 #include "tests/kernels/opencl/opencl.h"
 
-static void mark_stages(bool used[PT_CL_FUNCTIONS], pt_specimen t, size_t training_rows) {
+static void mark_stages(bool used[PT_CL_FUNCTIONS], pt_case t, size_t training_rows) {
     pt_cl_plan plan;
     pt_error err;
     pt_test_ok(pt_cl_schedule(&plan, &t.program, training_rows, INT32_MAX, &err) == PT_OK, &err);
     for (size_t i = 0; i < plan.stage_count; i++) used[plan.stages[i].function] = true;
     pt_cl_plan_free(&plan);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 static const char dense[] = "{\"input\":{\"size\":9},\"layers\":[{\"type\":\"dense\",\"size\":5}]}";
 
-static pt_specimen tiny_graph(void) {
-    pt_specimen t = pt_specimen_new(dense, 1);
-    pt_specimen_branch(&t);
+static pt_case tiny_graph(void) {
+    pt_case t = pt_case_new(dense, 1);
+    pt_case_branch(&t);
     return t;
 }
 
-static pt_specimen tiny_forecast(void) {
-    pt_specimen t = pt_specimen_new(dense, 1);
-    pt_lesson_build(&t, PT_LESSON_FORECAST);
+static pt_case tiny_forecast(void) {
+    pt_case t = pt_case_new(dense, 1);
+    pt_training_case_build(&t, PT_TRAINING_CASE_FORECAST);
     return t;
 }
 
@@ -30,7 +30,7 @@ START_TEST(the_models_of_this_suite_use_every_stage) {
     bool used[PT_CL_FUNCTIONS] = {0};
     for (int ragged = 0; ragged < 2; ragged++) {
         mark_stages(used, pt_test_tiny_model(ragged), 0);
-        mark_stages(used, pt_test_tiny_lesson(ragged), 1);
+        mark_stages(used, pt_test_tiny_training(ragged), 1);
     }
     mark_stages(used, tiny_graph(), 0);
     mark_stages(used, tiny_forecast(), 1);
@@ -48,32 +48,31 @@ static pt_cl_device *device_for(int number) {
 
 START_TEST(inference_agrees_with_the_reference_in_few_rows_and_many) {
     pt_cl_device *device = device_for(_i);
-    pt_specimen t = _i < 4 ? pt_test_tiny_model(_i / 2) : tiny_graph();
+    pt_case t = _i < 4 ? pt_test_tiny_model(_i / 2) : tiny_graph();
     size_t sizes[] = {2, pt_cl_few_rows(device) + 1};
     for (size_t k = 0; k < 2; k++) {
-        ck_assert(pt_specimen_draw(&t, sizes[k], PT_ROWS_CLEAR));
-        pt_specimen_check(&t);
+        ck_assert(pt_case_draw(&t, sizes[k], PT_ROWS_CLEAR));
+        pt_case_check(&t);
     }
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 START_TEST(training_agrees_with_the_cpu) {
-    pt_specimen t = _i < 4 ? pt_test_tiny_lesson(_i / 2) : tiny_forecast();
-    ck_assert(pt_specimen_draw(&t, pt_cl_few_rows(device_for(_i)) + 1, PT_ROWS_SMOOTH));
+    pt_case t = _i < 4 ? pt_test_tiny_training(_i / 2) : tiny_forecast();
+    ck_assert(pt_case_draw(&t, pt_cl_few_rows(device_for(_i)) + 1, PT_ROWS_SMOOTH));
     pt_test_gradient_agrees_with_cpu(&t);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 START_TEST(an_embedding_of_many_ids_has_the_gradient_of_the_cpu) {
     device_for(1);
-    pt_specimen t =
-        pt_specimen_new("{\"input\":{\"tokens\":30},\"layers\":[{\"type\":\"embedding\","
-                        "\"vocabulary\":131,\"width\":3}]}",
-                        1);
-    pt_lesson_build(&t, PT_LESSON_NEXT_TOKEN);
-    ck_assert(pt_specimen_draw(&t, 3, PT_ROWS_ANY));
+    pt_case t = pt_case_new("{\"input\":{\"tokens\":30},\"layers\":[{\"type\":\"embedding\","
+                            "\"vocabulary\":131,\"width\":3}]}",
+                            1);
+    pt_training_case_build(&t, PT_TRAINING_CASE_NEXT_TOKEN);
+    ck_assert(pt_case_draw(&t, 3, PT_ROWS_ANY));
     pt_test_gradient_agrees_with_cpu(&t);
-    pt_specimen_free(&t);
+    pt_case_free(&t);
 }
 
 void pt_test_add(TCase *tests) {

@@ -7,7 +7,7 @@
 typedef enum {
     PT_FAMILY_FLAT,
     PT_FAMILY_HEAD,  /* Flat, and ends in fqf. */
-    PT_FAMILY_GRAPH, /* Flat, for pt_specimen_branch to add to. */
+    PT_FAMILY_GRAPH, /* Flat, for pt_case_branch to add to. */
     PT_FAMILY_TOKENS,
     PT_FAMILIES
 } pt_family;

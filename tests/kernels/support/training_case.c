@@ -1,28 +1,26 @@
-#include "tests/kernels/support/lesson.h"
+#include "tests/kernels/support/training_case.h"
 
 #include <math.h>
 
 #include "base/random.h"
 #include "tests/kernels/support/graph.h"
 
-static float uniform(pt_specimen *t) { return (float)pt_random_uniform(&t->random); }
+static float uniform(pt_case *t) { return (float)pt_random_uniform(&t->random); }
 
-static uint32_t below(pt_specimen *t, uint32_t n) {
-    return (uint32_t)pt_random_below(&t->random, n);
-}
+static uint32_t below(pt_case *t, uint32_t n) { return (uint32_t)pt_random_below(&t->random, n); }
 
-static const pt_op *head_of(const pt_specimen *t) {
+static const pt_op *head_of(const pt_case *t) {
     const pt_program *program = pt_model_program(t->model);
     return &program->ops[program->count - 1];
 }
 
-static void draw_labels(pt_specimen *t, const pt_op *input, float *row, size_t count) {
+static void draw_labels(pt_case *t, const pt_op *input, float *row, size_t count) {
     (void)input;
     uint32_t classes = t->program.ragged ? head_of(t)->width : head_of(t)->quantiles.actions;
     for (size_t i = 0; i < count; i++) row[i] = below(t, 5) ? (float)below(t, classes) : -1;
 }
 
-static void draw_targets(pt_specimen *t, const pt_op *input, float *row, size_t count) {
+static void draw_targets(pt_case *t, const pt_op *input, float *row, size_t count) {
     size_t atoms = (input->width - PT_TARGET_SIZE) / 2;
     pt_draw_normal(t, input, row, count);
     for (float *target = row; target < row + count; target += input->width) {
@@ -36,7 +34,7 @@ static void draw_targets(pt_specimen *t, const pt_op *input, float *row, size_t 
 }
 
 /* An outcome of weight 0 is not known. */
-static void draw_outcomes(pt_specimen *t, const pt_op *input, float *row, size_t count) {
+static void draw_outcomes(pt_case *t, const pt_op *input, float *row, size_t count) {
     pt_draw_normal(t, input, row, count);
     for (size_t i = 0; i < count; i += 2) {
         row[i + 1] = below(t, 5) ? 2 * uniform(t) : 0;
@@ -44,14 +42,13 @@ static void draw_outcomes(pt_specimen *t, const pt_op *input, float *row, size_t
     }
 }
 
-static void draw_levels(pt_specimen *t, const pt_op *input, float *row, size_t count) {
+static void draw_levels(pt_case *t, const pt_op *input, float *row, size_t count) {
     (void)input;
     for (size_t i = 0; i < count; i++) row[i] = uniform(t);
 }
 
 /* Leaves one next action, at least, allowed. */
-static void draw_moves(pt_specimen *t, const pt_op *input, float *row, size_t count,
-                       uint32_t nexts) {
+static void draw_moves(pt_case *t, const pt_op *input, float *row, size_t count, uint32_t nexts) {
     pt_draw_normal(t, input, row, count);
     for (float *move = row; move < row + count; move += input->width) {
         move[PT_MOVE_MEAN_WEIGHT] = 4 * uniform(t);
@@ -64,28 +61,28 @@ static void draw_moves(pt_specimen *t, const pt_op *input, float *row, size_t co
     }
 }
 
-static void draw_moves_to_one(pt_specimen *t, const pt_op *input, float *row, size_t count) {
+static void draw_moves_to_one(pt_case *t, const pt_op *input, float *row, size_t count) {
     draw_moves(t, input, row, count, 1);
 }
 
-static void draw_moves_to_two(pt_specimen *t, const pt_op *input, float *row, size_t count) {
+static void draw_moves_to_two(pt_case *t, const pt_op *input, float *row, size_t count) {
     draw_moves(t, input, row, count, 2);
 }
 
-static int add_input(pt_specimen *t, uint32_t tokens, uint32_t width, pt_draw *draw) {
+static int add_input(pt_case *t, uint32_t tokens, uint32_t width, pt_draw *draw) {
     uint32_t index = 0;
     while (t->draw[index]) index++;
     t->draw[index] = draw;
     return pt_graph_add(&t->program, PT_OP_INPUT, tokens, width, (pt_op){.input = {index}});
 }
 
-static int add_state(pt_specimen *t) {
+static int add_state(pt_case *t) {
     const pt_op *input = pt_model_program(t->model)->ops;
     return add_input(t, input->tokens, input->width,
                      pt_model_vocabulary(t->model) ? pt_draw_ids : pt_draw_normal);
 }
 
-static void add_quantile_loss(pt_specimen *t, pt_model_values head, int targets) {
+static void add_quantile_loss(pt_case *t, pt_model_values head, int targets) {
     pt_op op = {.in = {head.output, head.masses, targets}, .loss_weight = 0.8f};
     op.quantiles = head_of(t)->quantiles;
     op.quantiles.huber_delta = 0.7f;
@@ -93,13 +90,13 @@ static void add_quantile_loss(pt_specimen *t, pt_model_values head, int targets)
     pt_graph_add(&t->program, PT_OP_QUANTILE_LOSS, 1, 1, op);
 }
 
-static int add_next_state(pt_specimen *t, int state) {
+static int add_next_state(pt_case *t, int state) {
     pt_model_values next = pt_model_append(t->model, &t->program, state, PT_PASS_TARGET);
     return pt_graph_concat(&t->program, next.output, next.masses);
 }
 
 /* Returns the surprise. */
-static int add_curiosity(pt_specimen *t, int encoded, int next_state) {
+static int add_curiosity(pt_case *t, int encoded, int next_state) {
     int next = pt_model_append(t->model, &t->program, next_state, PT_PASS_ENCODE).output;
     int action = add_input(t, 1, 1, draw_labels);
     int hidden = pt_graph_dense(&t->program, pt_graph_concat(&t->program, encoded, next), 11,
@@ -113,7 +110,7 @@ static int add_curiosity(pt_specimen *t, int encoded, int next_state) {
                         (pt_op){.in = {guess, next}, .loss_weight = 2});
 }
 
-static int add_bellman(pt_specimen *t, int encoded, bool curious) {
+static int add_bellman(pt_case *t, int encoded, bool curious) {
     uint32_t actions = head_of(t)->quantiles.actions, count = head_of(t)->quantiles.count;
     int next_state = add_state(t), nexts = add_next_state(t, next_state);
     if (!curious) nexts = pt_graph_concat(&t->program, nexts, add_next_state(t, add_state(t)));
@@ -126,7 +123,7 @@ static int add_bellman(pt_specimen *t, int encoded, bool curious) {
 }
 
 /* Beside the model lies a frozen layer, with unused parameters before it. */
-static void add_forecast(pt_specimen *t, int output) {
+static void add_forecast(pt_case *t, int output) {
     pt_program *program = &t->program;
     program->param_count += 5;
     int frozen = pt_graph_dense(program, 0, 6, PT_ACT_TANH);
@@ -139,32 +136,33 @@ static void add_forecast(pt_specimen *t, int output) {
                  (pt_op){.in = {quantiles, outcomes, levels}, .loss_weight = 1.5f});
 }
 
-static void add_losses(pt_specimen *t, pt_lesson lesson) {
+static void add_losses(pt_case *t, pt_training_case training) {
     pt_model_values model = pt_model_append(t->model, &t->program, add_state(t), PT_PASS_TRAIN);
     const pt_op *head = head_of(t);
-    if (lesson == PT_LESSON_REGRESSION) {
+    if (training == PT_TRAINING_CASE_REGRESSION) {
         int wanted = add_input(t, head->tokens, head->width, pt_draw_normal);
         pt_graph_add(&t->program, PT_OP_SQUARED_ERROR, 1, 1,
                      (pt_op){.in = {model.output, wanted}, .loss_weight = 3});
-    } else if (lesson == PT_LESSON_NEXT_TOKEN) {
+    } else if (training == PT_TRAINING_CASE_NEXT_TOKEN) {
         int labels = add_input(t, head->tokens, 1, draw_labels);
         pt_graph_add(&t->program, PT_OP_CROSS_ENTROPY, head->tokens, 1,
                      (pt_op){.in = {model.output, labels}, .loss_weight = 0.5f});
-    } else if (lesson == PT_LESSON_FORECAST) {
+    } else if (training == PT_TRAINING_CASE_FORECAST) {
         add_forecast(t, model.output);
-    } else if (lesson == PT_LESSON_QUANTILES) {
+    } else if (training == PT_TRAINING_CASE_QUANTILES) {
         uint32_t width = PT_TARGET_SIZE + 2 * (below(t, 2) ? 1 : 1 + below(t, 20));
         add_quantile_loss(t, model, add_input(t, head->quantiles.actions, width, draw_targets));
     } else {
-        add_quantile_loss(t, model, add_bellman(t, model.encoded, lesson == PT_LESSON_CURIOSITY));
+        add_quantile_loss(t, model,
+                          add_bellman(t, model.encoded, training == PT_TRAINING_CASE_CURIOSITY));
     }
 }
 
-void pt_lesson_build(pt_specimen *t, pt_lesson lesson) {
+void pt_training_case_build(pt_case *t, pt_training_case training) {
     size_t own = pt_model_program(t->model)->param_count;
     pt_program_free(&t->program);
     t->draw[0] = NULL;
-    add_losses(t, lesson);
+    add_losses(t, training);
     ck_assert(!t->program.failed);
     size_t count = t->program.param_count;
     free(t->params);
@@ -174,33 +172,36 @@ void pt_lesson_build(pt_specimen *t, pt_lesson lesson) {
     for (size_t i = 0; i < count; i++)
         t->averaged[i] = t->params[i] =
             i < own ? pt_model_params(t->model)[i] : 0.4f * (uniform(t) - 0.5f);
-    pt_param_group groups[PT_LESSON_GROUPS];
-    for (size_t g = pt_lesson_groups(t, groups); g-- > 0;)
+    pt_param_group groups[PT_TRAINING_CASE_GROUPS];
+    for (size_t g = pt_training_case_groups(t, groups); g-- > 0;)
         for (size_t i = 0; i < groups[g].count; i++)
             t->averaged[groups[g].offset + i] *= 0.5f + uniform(t);
 }
 
-void pt_lesson_random(pt_specimen *t, int number, size_t rows, pt_rows kind) {
+void pt_training_case_random(pt_case *t, int number, size_t rows, pt_rows kind) {
     uint64_t random = (uint64_t)number;
-    pt_lesson lesson = number % PT_LESSONS;
+    pt_training_case training = number % PT_TRAINING_CASES;
     for (;;) {
-        pt_family family = lesson == PT_LESSON_NEXT_TOKEN ? PT_FAMILY_TOKENS : PT_FAMILY_HEAD;
-        if (lesson <= PT_LESSON_FORECAST && pt_random_below(&random, 4)) family = PT_FAMILY_FLAT;
+        pt_family family =
+            training == PT_TRAINING_CASE_NEXT_TOKEN ? PT_FAMILY_TOKENS : PT_FAMILY_HEAD;
+        if (training <= PT_TRAINING_CASE_FORECAST && pt_random_below(&random, 4))
+            family = PT_FAMILY_FLAT;
         int layers = pt_test_on_opencl() ? 3 : 1 + (int)pt_random_below(&random, 3);
-        if (lesson >= PT_LESSON_Q_LEARNING) layers = 1 + layers / 3; /* The model runs thrice. */
-        bool small = number / PT_LESSONS % 4 != 3;
+        if (training >= PT_TRAINING_CASE_Q_LEARNING)
+            layers = 1 + layers / 3; /* The model runs thrice. */
+        bool small = number / PT_TRAINING_CASES % 4 != 3;
         const char *text = pt_random_architecture(&random, family, layers, small);
-        *t = pt_specimen_new(text, random);
-        pt_lesson_build(t, lesson);
-        if (t->program.param_count < 100000 && pt_specimen_draw(t, rows, kind)) return;
-        pt_specimen_free(t);
+        *t = pt_case_new(text, random);
+        pt_training_case_build(t, training);
+        if (t->program.param_count < 100000 && pt_case_draw(t, rows, kind)) return;
+        pt_case_free(t);
     }
 }
 
-size_t pt_lesson_groups(const pt_specimen *t, pt_param_group groups[PT_LESSON_GROUPS]) {
+size_t pt_training_case_groups(const pt_case *t, pt_param_group groups[PT_TRAINING_CASE_GROUPS]) {
     size_t tensor_count, count = 0, own = pt_model_program(t->model)->param_count;
     const pt_tensor *tensors = pt_model_tensors(t->model, &tensor_count);
-    ck_assert_uint_lt(tensor_count, PT_LESSON_GROUPS);
+    ck_assert_uint_lt(tensor_count, PT_TRAINING_CASE_GROUPS);
     for (const pt_tensor *tensor = tensors; tensor < tensors + tensor_count; tensor++)
         if (tensor->trained)
             groups[count++] = (pt_param_group){tensor->offset, tensor->count, 1, 1, 1};
@@ -209,10 +210,11 @@ size_t pt_lesson_groups(const pt_specimen *t, pt_param_group groups[PT_LESSON_GR
     return count;
 }
 
-pt_learner *pt_lesson_learner(const pt_specimen *t, pt_device *device, pt_learner_options options) {
-    pt_param_group groups[PT_LESSON_GROUPS];
+pt_learner *pt_training_case_learner(const pt_case *t, pt_device *device,
+                                     pt_learner_options options) {
+    pt_param_group groups[PT_TRAINING_CASE_GROUPS];
     if (!options.groups) {
-        options.group_count = pt_lesson_groups(t, groups);
+        options.group_count = pt_training_case_groups(t, groups);
         options.groups = groups;
     }
     if (!options.averaged) options.averaged = t->averaged;
@@ -222,7 +224,7 @@ pt_learner *pt_lesson_learner(const pt_specimen *t, pt_device *device, pt_learne
     return learner;
 }
 
-pt_step pt_lesson_settings(const pt_specimen *t) {
+pt_step pt_training_case_settings(const pt_case *t) {
     return (pt_step){.loss_scale = 1.0f / (float)t->batch.rows,
                      .rate = 0.01f,
                      .beta1 = 0.8f,
@@ -232,15 +234,16 @@ pt_step pt_lesson_settings(const pt_specimen *t) {
                      .l1 = 0.002f,
                      .clip = 0.05f,
                      .averaging = 0.25f,
-                     .seed = PT_SPECIMEN_SEED};
+                     .seed = PT_CASE_SEED};
 }
 
-void pt_lesson_step(pt_learner *learner, const pt_batch *batch, pt_step step, double *losses) {
+void pt_training_case_step(pt_learner *learner, const pt_batch *batch, pt_step step,
+                           double *losses) {
     pt_error err;
     pt_test_ok(pt_learner_step(learner, batch, &step, losses, &err) == PT_OK, &err);
 }
 
-float *pt_lesson_read(const pt_specimen *t, pt_learner *learner, pt_learner_array which) {
+float *pt_training_case_read(const pt_case *t, pt_learner *learner, pt_learner_array which) {
     float *values = pt_test_alloc(t->program.param_count, sizeof *values);
     pt_error err;
     pt_test_ok(pt_learner_read(learner, which, values, &err) == PT_OK, &err);

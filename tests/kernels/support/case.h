@@ -1,4 +1,4 @@
-/* tests/kernels/support/specimen.h: a program with random parameters and rows, and its values. */
+/* tests/kernels/support/case.h: a program with random parameters and rows, and its values. */
 #pragma once
 
 #include "core/model/model.h"
@@ -6,12 +6,12 @@
 #include "tests/kernels/support/devices.h"
 #include "tests/kernels/support/reference.h"
 
-typedef struct pt_specimen pt_specimen;
+typedef struct pt_case pt_case;
 
 /* Fills one row of an input. */
-typedef void pt_draw(pt_specimen *t, const pt_op *input, float *row, size_t count);
+typedef void pt_draw(pt_case *t, const pt_op *input, float *row, size_t count);
 
-struct pt_specimen {
+struct pt_case {
     const char *architecture;
     pt_model *model;
     uint64_t random;
@@ -30,30 +30,30 @@ typedef enum {
 } pt_rows;
 
 /* The dropout seed of the reference. */
-enum { PT_SPECIMEN_SEED = 77 };
+enum { PT_CASE_SEED = 77 };
 
 /* Starts with the model's own program, and with no parameter left at a neutral value. */
-pt_specimen pt_specimen_new(const char *architecture, uint64_t seed);
+pt_case pt_case_new(const char *architecture, uint64_t seed);
 /* Takes over a model as it is. */
-pt_specimen pt_specimen_of(pt_model *model, const char *name);
+pt_case pt_case_of(pt_model *model, const char *name);
 /* Adds a random graph on the input and the output, with parameters of its own. */
-void pt_specimen_branch(pt_specimen *t);
+void pt_case_branch(pt_case *t);
 /* Fills the batch. False if rows of that kind are too rare. */
-bool pt_specimen_draw(pt_specimen *t, size_t rows, pt_rows kind);
+bool pt_case_draw(pt_case *t, size_t rows, pt_rows kind);
 /* Starts t with the first weights, from that seed on, that have such rows. `prepare`, unless NULL,
  * may change it before the rows are drawn. */
-void pt_specimen_find(pt_specimen *t, const char *architecture, int seed,
-                      void (*prepare)(pt_specimen *t), size_t rows, pt_rows kind);
+void pt_case_find(pt_case *t, const char *architecture, int seed, void (*prepare)(pt_case *t),
+                  size_t rows, pt_rows kind);
 /* Starts t as a random model that has such rows. `number` seeds it and picks its family. */
-void pt_specimen_random(pt_specimen *t, int number, size_t rows, pt_rows kind);
+void pt_case_random(pt_case *t, int number, size_t rows, pt_rows kind);
 /* Runs the batch on every device, and fails unless each row agrees with the reference. */
-void pt_specimen_check(const pt_specimen *t);
+void pt_case_check(const pt_case *t);
 /* `count` of the batch's rows, from `first`. */
-pt_batch pt_specimen_slice(const pt_specimen *t, size_t first, size_t count);
+pt_batch pt_case_slice(const pt_case *t, size_t first, size_t count);
 /* Names the device and the model, for a failure's message. */
-const char *pt_specimen_label(const pt_specimen *t, const pt_device *device);
+const char *pt_case_label(const pt_case *t, const pt_device *device);
 /* Brings the reference's parameters into step with the floats. */
-void pt_specimen_sync(pt_specimen *t);
-void pt_specimen_free(pt_specimen *t);
+void pt_case_sync(pt_case *t);
+void pt_case_free(pt_case *t);
 
 pt_draw pt_draw_normal, pt_draw_ids;

@@ -1,14 +1,14 @@
-#include "tests/kernels/support/specimen.h"
+#include "tests/kernels/support/case.h"
 
 #include "base/random.h"
 #include "tests/kernels/support/graph.h"
 
-void pt_draw_normal(pt_specimen *t, const pt_op *input, float *row, size_t count) {
+void pt_draw_normal(pt_case *t, const pt_op *input, float *row, size_t count) {
     (void)input;
     for (size_t i = 0; i < count; i++) row[i] = (float)pt_random_normal(&t->random);
 }
 
-void pt_draw_ids(pt_specimen *t, const pt_op *input, float *row, size_t count) {
+void pt_draw_ids(pt_case *t, const pt_op *input, float *row, size_t count) {
     (void)input;
     for (size_t i = 0; i < count; i++)
         row[i] = (float)pt_random_below(&t->random, pt_model_vocabulary(t->model));
@@ -33,13 +33,13 @@ static double *widen(double *old, const float *values, size_t count) {
     return wide;
 }
 
-void pt_specimen_sync(pt_specimen *t) {
+void pt_case_sync(pt_case *t) {
     t->exact_params = widen(t->exact_params, t->params, t->program.param_count);
     t->exact_averaged = widen(t->exact_averaged, t->averaged, t->program.param_count);
 }
 
-pt_specimen pt_specimen_of(pt_model *model, const char *name) {
-    pt_specimen t = {.architecture = name, .model = model};
+pt_case pt_case_of(pt_model *model, const char *name) {
+    pt_case t = {.architecture = name, .model = model};
     pt_error err;
     pt_test_ok(pt_program_copy(&t.program, pt_model_program(model), &err) == PT_OK, &err);
     size_t bytes = t.program.param_count * sizeof(float);
@@ -49,7 +49,7 @@ pt_specimen pt_specimen_of(pt_model *model, const char *name) {
     return t;
 }
 
-pt_specimen pt_specimen_new(const char *architecture, uint64_t seed) {
+pt_case pt_case_new(const char *architecture, uint64_t seed) {
     pt_error err;
     pt_model *model = pt_model_new(architecture, pt_random_next(&seed), &err);
     ck_assert_msg(model, "%s: %s", err.message, architecture);
@@ -60,12 +60,12 @@ pt_specimen pt_specimen_new(const char *architecture, uint64_t seed) {
         for (size_t i = 0; i < tensor->count; i++)
             values[i] = varied(tensor->role, values[i], &seed);
     }
-    pt_specimen t = pt_specimen_of(model, architecture);
+    pt_case t = pt_case_of(model, architecture);
     t.random = seed;
     return t;
 }
 
-void pt_specimen_branch(pt_specimen *t) {
+void pt_case_branch(pt_case *t) {
     size_t own = t->program.param_count;
     pt_graph_branch(&t->program, (int[]){0, t->program.count - 1}, 2, &t->random);
     size_t count = t->program.param_count;
@@ -77,7 +77,7 @@ void pt_specimen_branch(pt_specimen *t) {
     t->averaged = memcpy(pt_test_alloc(count, sizeof *params), params, count * sizeof *params);
 }
 
-static void free_batch(pt_specimen *t) {
+static void free_batch(pt_case *t) {
     for (size_t row = 0; row < t->batch.rows; row++) pt_reference_free(&t->rows[row]);
     for (int k = 0; k < PT_BATCH_INPUTS; k++) free((void *)t->batch.inputs[k]);
     free((void *)t->batch.lengths);
@@ -86,7 +86,7 @@ static void free_batch(pt_specimen *t) {
 }
 
 /* The first row of a ragged batch is the longest possible, and the second the shortest. */
-static void draw_row(pt_specimen *t, uint32_t row) {
+static void draw_row(pt_case *t, uint32_t row) {
     pt_reference *r = &t->rows[row];
     uint32_t longest = t->program.ops[0].tokens;
     r->length = row == 0 ? longest : row == 1 ? 1 : 1 + pt_random_below(&t->random, longest);
@@ -102,12 +102,12 @@ static void draw_row(pt_specimen *t, uint32_t row) {
     }
 }
 
-static bool find_row(pt_specimen *t, uint32_t row, pt_rows kind) {
+static bool find_row(pt_case *t, uint32_t row, pt_rows kind) {
     pt_reference *r = &t->rows[row];
     *r = (pt_reference){.program = &t->program,
                         .params = t->exact_params,
                         .averaged = t->exact_averaged,
-                        .seed = PT_SPECIMEN_SEED,
+                        .seed = PT_CASE_SEED,
                         .row = row};
     for (int attempt = 0; attempt < 20; attempt++) {
         draw_row(t, row);
@@ -118,9 +118,9 @@ static bool find_row(pt_specimen *t, uint32_t row, pt_rows kind) {
     return false;
 }
 
-bool pt_specimen_draw(pt_specimen *t, size_t rows, pt_rows kind) {
+bool pt_case_draw(pt_case *t, size_t rows, pt_rows kind) {
     free_batch(t);
-    pt_specimen_sync(t);
+    pt_case_sync(t);
     t->batch.rows = rows;
     t->batch.lengths = t->program.ragged ? pt_test_alloc(rows, sizeof(uint32_t)) : NULL;
     t->rows = pt_test_alloc(rows, sizeof *t->rows);
@@ -129,39 +129,39 @@ bool pt_specimen_draw(pt_specimen *t, size_t rows, pt_rows kind) {
     return true;
 }
 
-void pt_specimen_find(pt_specimen *t, const char *architecture, int seed,
-                      void (*prepare)(pt_specimen *t), size_t rows, pt_rows kind) {
+void pt_case_find(pt_case *t, const char *architecture, int seed, void (*prepare)(pt_case *t),
+                  size_t rows, pt_rows kind) {
     for (uint64_t attempt = 0; attempt < 50; attempt++) {
-        *t = pt_specimen_new(architecture, (uint64_t)seed + (attempt << 32));
+        *t = pt_case_new(architecture, (uint64_t)seed + (attempt << 32));
         if (prepare) prepare(t);
-        if (pt_specimen_draw(t, rows, kind)) return;
-        pt_specimen_free(t);
+        if (pt_case_draw(t, rows, kind)) return;
+        pt_case_free(t);
     }
     ck_abort_msg("every row nearly ties: %s", architecture);
 }
 
-void pt_specimen_random(pt_specimen *t, int number, size_t rows, pt_rows kind) {
+void pt_case_random(pt_case *t, int number, size_t rows, pt_rows kind) {
     uint64_t random = (uint64_t)number;
     for (;;) {
         int layers = pt_test_on_opencl() ? 4 : 1 + (int)pt_random_below(&random, 3);
         const char *text = pt_random_architecture(&random, number % PT_FAMILIES, layers, false);
-        *t = pt_specimen_new(text, random);
-        if (number % PT_FAMILIES == PT_FAMILY_GRAPH) pt_specimen_branch(t);
-        if (pt_specimen_draw(t, rows, kind)) return;
-        pt_specimen_free(t);
+        *t = pt_case_new(text, random);
+        if (number % PT_FAMILIES == PT_FAMILY_GRAPH) pt_case_branch(t);
+        if (pt_case_draw(t, rows, kind)) return;
+        pt_case_free(t);
     }
 }
 
-const char *pt_specimen_label(const pt_specimen *t, const pt_device *device) {
+const char *pt_case_label(const pt_case *t, const pt_device *device) {
     return pt_test_format("%s on %s", t->architecture, pt_device_describe(device)->name);
 }
 
-void pt_specimen_check(const pt_specimen *t) {
+void pt_case_check(const pt_case *t) {
     int last = t->program.count - 1;
     for (pt_device **device = pt_test_devices(); *device; device++) {
         pt_net *net = pt_test_net(*device, &t->program, t->params, 1);
         float *out = pt_test_run(net, &t->program, &t->batch);
-        const char *label = pt_specimen_label(t, *device);
+        const char *label = pt_case_label(t, *device);
         for (size_t row = 0; row < t->batch.rows; row++)
             pt_test_agrees(out + pt_test_floats(&t->program, last, &t->batch, row),
                            t->rows[row].values[last], pt_reference_size(&t->rows[row], last),
@@ -171,13 +171,13 @@ void pt_specimen_check(const pt_specimen *t) {
     }
 }
 
-pt_batch pt_specimen_slice(const pt_specimen *t, size_t first, size_t count) {
+pt_batch pt_case_slice(const pt_case *t, size_t first, size_t count) {
     pt_batch slice = {.rows = count, .lengths = t->batch.lengths ? t->batch.lengths + first : NULL};
     memcpy(slice.inputs, t->rows[first].inputs, sizeof slice.inputs);
     return slice;
 }
 
-void pt_specimen_free(pt_specimen *t) {
+void pt_case_free(pt_case *t) {
     free_batch(t);
     free(t->exact_averaged);
     free(t->exact_params);
