@@ -185,10 +185,10 @@ static const pt_setting account_options[] = {
     {MONEY("equity", equity), .help = "Default: the balance plus both profits."},
     {MONEY("free-margin", free_margin), .help = "Default: the equity."},
     {LOTS("order-lots", order_lots), .help = "The size of one order. Default: what is open, or 1."},
-    {LOTS("long-lots", long_lots), .help = "What is open and long in this symbol."},
-    {LOTS("short-lots", short_lots), .help = "What is open and short in it."},
+    {LOTS("long-lots", long_lots), .help = "The lots of this symbol's open long orders."},
+    {LOTS("short-lots", short_lots), .help = "The lots of its open short orders."},
     {MONEY("long-profit", long_profit), .help = "The long orders' profit so far."},
-    {MONEY("short-profit", short_profit), .help = "That of the short orders."},
+    {MONEY("short-profit", short_profit), .help = "The short orders' profit so far."},
 };
 
 static const pt_option_group account_group = {
@@ -203,12 +203,12 @@ static const pt_setting options[] = {
     {PT_OPTION("bars", "FILE", TEXT, arguments, bars), .required = true,
      .help = "Price history that ends with a closed bar."},
     {PT_OPTION("symbol", "SYMBOL", TEXT, arguments, symbol),
-     .help = "What the bars are of. Default: the model's."},
+     .help = "The bars' symbol. Default: the model's."},
     {PT_OPTION("to", "DATE", TIME, arguments, to), .help = "Use only the bars before this."},
     {PT_OPTION("last", "N", WHOLE, arguments, last), .min = 1, .max = 1e9,
      .help = "Decide on each of the last N bars, with the same account."},
     {PT_OPTION("cost-bp", "BP", NUMBER, arguments, cost_bp), .min = -1e4, .max = 1e4,
-     .help = "What an order costs now, in basis points. Default: what it did in training."},
+     .help = "What an order costs now, in basis points. Default: the cost in training."},
     {PT_OPTION("json", NULL, FLAG, arguments, json),
      .help = "Print a line of JSON for each decision, with the protocol's field names."},
     {.kind = PT_SETTING_NESTED, .offset = offsetof(arguments, account), .group = &account_group},

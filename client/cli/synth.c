@@ -45,8 +45,8 @@ static pt_code run(const void *parsed, pt_error *err) {
 
 static const pt_setting options[] = {
     {PT_OPTION("edge", "RULE", TEXT, arguments, edge),
-     .help = "lag: the next bar drifts as an earlier one moved. session: it follows the last two "
-             "bars from 08:00 to 16:00 and opposes them otherwise. none: pure noise."},
+     .help = "lag: the next bar drifts in the direction of an earlier one. session: it follows the "
+             "last two bars from 08:00 to 16:00 and opposes them otherwise. none: pure noise."},
     {PT_OPTION("lag", "BARS", WHOLE, arguments, lag), .max = 100000,
      .help = "With --edge lag: how many bars before the newest one the earlier bar is."},
     {PT_OPTION("count", "N", WHOLE, arguments, count), .min = 3, .max = 1100000,
