@@ -25,13 +25,19 @@ const pt_option_group pt_bar_option_group = {
     .size = sizeof(pt_bar_options),
 };
 
+#define COST(option, member)                                                                       \
+    PT_OPTION(option, "COST", CHARS, pt_costs, member), .max = PT_COST_BYTES - 1
+
 static const pt_setting cost_options[] = {
-    {PT_OPTION("spread", "POINTS", NUMBER, pt_costs, spread), .max = 1e12,
-     .help = "The spread that each order pays, instead of the file's."},
-    {PT_OPTION("commission", "POINTS", NUMBER, pt_costs, commission), .max = 1e12,
-     .help = "A further cost of each order."},
-    {PT_OPTION("swap", "POINTS", NUMBER, pt_costs, swap), .max = 1e12,
-     .help = "The cost of holding one order for one night."},
+    {COST("spread", spread),
+     .help = "The spread that each order pays, instead of the file's. Each cost is in points, or "
+             "ends in % or bp; a negative one is a credit."},
+    {COST("commission", commission), .help = "A further cost, paid once for each order."},
+    {COST("fee", fee), .help = "Paid at each fill, as on an exchange, so twice for an order."},
+    {COST("slippage", slippage), .help = "How much worse than the bar's open each fill is."},
+    {COST("swap", swap), .help = "The cost of holding one order for one night."},
+    {COST("swap-long", swap_long), .help = "That of a long order, where the sides differ."},
+    {COST("swap-short", swap_short), .help = "That of a short order."},
     {PT_OPTION("point", "PRICE", NUMBER, pt_costs, point), .min = 1e-18, .max = 1e12,
      .help = "The size of a point, instead of the last digit of the file's prices."},
 };

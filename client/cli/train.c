@@ -115,9 +115,7 @@ static pt_code train_with(const arguments *a, const pt_preset *preset, const pt_
 }
 
 static bool has_market_options(const arguments *a) {
-    const pt_costs *c = &a->costs;
-    return a->symbol || !isnan(a->discount) || pt_dates_any(&a->dates) || !isnan(c->spread) ||
-           !isnan(c->commission) || !isnan(c->swap);
+    return a->symbol || !isnan(a->discount) || pt_dates_any(&a->dates) || pt_costs_any(&a->costs);
 }
 
 static pt_code check_usage(const arguments *a, pt_error *err) {

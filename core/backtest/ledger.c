@@ -9,9 +9,11 @@ pt_code pt_ledger_init(pt_ledger *ledger, const pt_sim *sim, size_t first, size_
         .first = first,
         .position = PT_POSITION_START,
         .equity = calloc(end - first + 1, sizeof *ledger->equity),
+        .falls = calloc(end - first + 1, sizeof *ledger->falls),
+        .peak = PT_SIM_BALANCE,
         .orders = calloc(end - first, sizeof *ledger->orders),
     };
-    if (!ledger->equity || !ledger->orders) return pt_fail_memory(err);
+    if (!ledger->equity || !ledger->falls || !ledger->orders) return pt_fail_memory(err);
     ledger->equity[0] = ledger->position.balance;
     return PT_OK;
 }
@@ -41,16 +43,20 @@ static void fill(pt_ledger *ledger, pt_action action) {
 
 void pt_ledger_step(pt_ledger *ledger, pt_action action) {
     fill(ledger, action);
-    ledger->steps++;
-    ledger->equity[ledger->steps] =
-        ledger->position.balance +
-        pt_sim_profit(ledger->sim, &ledger->position, ledger->first + ledger->steps + 1);
+    size_t step = ++ledger->steps, held = ledger->first + step;
+    const pt_position *position = &ledger->position;
+    double equity = position->balance + pt_sim_profit(ledger->sim, position, held + 1);
+    double worst = position->balance + pt_sim_worst_profit(ledger->sim, position, held);
+    ledger->equity[step] = equity;
+    ledger->falls[step] = fmax(0, ledger->peak - fmin(worst, equity));
+    ledger->peak = fmax(ledger->peak, equity);
 }
 
 void pt_ledger_finish(pt_ledger *ledger) { fill(ledger, PT_CLOSE); }
 
 void pt_ledger_free(pt_ledger *ledger) {
     free(ledger->equity);
+    free(ledger->falls);
     free(ledger->orders);
     *ledger = (pt_ledger){0};
 }

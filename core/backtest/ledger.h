@@ -15,6 +15,8 @@ typedef struct {
     size_t first, steps; /* The first bar decided on, and how many have been. */
     pt_position position;
     double *equity; /* steps + 1 values: the starting balance, then the end of each step. */
+    double *falls;  /* For each of those: how far the step's worst equity lay below the peak. */
+    double peak;    /* Of equity so far. */
     pt_order *orders;
     size_t order_count; /* Closed ones; the open ones follow them. */
 } pt_ledger;

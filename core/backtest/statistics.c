@@ -51,9 +51,9 @@ static void add_equity(pt_statistics *s, const pt_ledger *ledger) {
     const double *equity = ledger->equity;
     double peak = equity[0], mean = s->net_profit / (double)ledger->steps, squares = 0;
     for (size_t i = 1; i <= ledger->steps; i++) {
+        s->drawdown = fmax(s->drawdown, ledger->falls[i]);
+        s->drawdown_share = fmax(s->drawdown_share, ledger->falls[i] / peak);
         peak = fmax(peak, equity[i]);
-        s->drawdown = fmax(s->drawdown, peak - equity[i]);
-        s->drawdown_share = fmax(s->drawdown_share, (peak - equity[i]) / peak);
         double surprise = equity[i] - equity[i - 1] - mean;
         squares += surprise * surprise;
     }

@@ -7,7 +7,7 @@ typedef struct {
     size_t bars, orders;
     double net_profit, net_points, net_bp; /* Points are NAN where the prices show no point. */
     double win_rate, profit_factor, recovery_factor;
-    double drawdown, drawdown_share;       /* The deepest fall of equity: in money, of its peak. */
+    double drawdown, drawdown_share;       /* To each bar's worst price: in money, of the peak. */
     double cost_points, break_even_points; /* For each order: paid, and what would leave nothing. */
     double t_statistic;                    /* The mean step's reward over its standard error. */
     double chance; /* That trading without an edge does this well: a one-sided p-value. */

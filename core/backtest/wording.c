@@ -32,27 +32,7 @@ void pt_wording_seen(FILE *out, const pt_study *study, const pt_period *period) 
 }
 
 void pt_wording_costs(FILE *out, const pt_study *study, const pt_period *period) {
-    const pt_costs *costs = &study->sim.costs;
-    size_t known_from = 0;
-    while (known_from < study->sim.count && study->sim.bars[known_from].spread == 0) known_from++;
-    fputs("Each order pays ", out);
-    if (!isnan(costs->spread))
-        fprintf(out, "a spread of %g points", costs->spread);
-    else if (known_from > period->setup.end)
-        fputs("an assumed spread of 1 basis point (the file has none; see " PT_NAMED("spread") ")",
-              out);
-    else if (known_from > period->setup.first + 1)
-        fputs("the file's spread (1 basis point until the file has one)", out);
-    else
-        fputs("the file's spread", out);
-    fprintf(out, ", %g points of commission and %g of swap a night. ", costs->commission,
-            costs->swap);
-    if (isnan(costs->point))
-        fputs("The prices show no point, so give " PT_NAMED("point") " for results in points.",
-              out);
-    else
-        fprintf(out, "A point is %.*f.", (int)fmax(0, ceil(-log10(costs->point) - 1e-9)),
-                costs->point);
+    pt_sim_describe_costs(out, &study->sim, period->setup.first, period->setup.end);
     fprintf(out, " The account starts at %d and an order is worth %d.", PT_SIM_BALANCE,
             PT_SIM_ORDER_VALUE);
 }

@@ -1,51 +1,129 @@
 #include "core/market/costs.h"
 
-#include "base/json_number.h"
+#include <stdio.h>
+#include <string.h>
 
-static bool whole(double price, double per_unit) {
-    double points = price * per_unit;
-    return fabs(points - rint(points)) <= 1e-13 * points;
+#include "base/charconv.h"
+#include "base/json_number.h"
+#include "base/words.h"
+#include "core/market/tick.h"
+
+typedef struct {
+    const char *key, *named;
+    size_t offset;
+    /* A bare number below this was more likely meant as a share of the price, or as a price. */
+    double least_points;
+    bool optional; /* Not giving it means something other than 0. */
+    bool side;     /* Of the swap. */
+} cost_kind;
+
+#define KIND(member, option) #member, PT_NAMED(option), offsetof(pt_costs, member)
+
+static const cost_kind kinds[] = {
+    {KIND(spread, "spread"), 0.5, .optional = true},
+    {KIND(commission, "commission"), .least_points = 0.5},
+    {KIND(fee, "fee"), .least_points = 0.5},
+    {KIND(slippage, "slippage"), .least_points = 0.5},
+    {KIND(swap, "swap"), .least_points = 0.1},
+    {KIND(swap_long, "swap-long"), 0.1, .optional = true, .side = true},
+    {KIND(swap_short, "swap-short"), 0.1, .optional = true, .side = true},
+    {0},
+};
+
+enum { BARE, PERCENT, BP, BPS };
+static const char *const units[] = {"", "%", "bp", "bps", "pt", "pts", "point", "points", NULL};
+
+static char *text_of(const pt_costs *costs, const cost_kind *kind) {
+    return (char *)costs + kind->offset;
 }
 
-double pt_costs_find_point(const pt_bar *bars, size_t count) {
-    int digits = count ? -(int)floor(log10(bars[0].close)) : 0;
-    double per_unit = pow(10, digits);
-    for (const pt_bar *bar = bars; bar < bars + count && digits <= 8;) {
-        if (whole(bar->open, per_unit) && whole(bar->high, per_unit) && whole(bar->low, per_unit) &&
-            whole(bar->close, per_unit))
-            bar++;
-        else
-            per_unit = pow(10, ++digits);
+/* Returns the unit, or -1 if the text is no cost. */
+static int parse(const char *text, pt_cost *cost) {
+    double amount;
+    const char *rest = pt_number_scan(text + (*text == '+'), text + strlen(text), &amount);
+    if (!rest || !(fabs(amount) <= 1e12)) return -1;
+    int unit = pt_words_find(rest + (*rest == ' '), units);
+    *cost = unit == PERCENT             ? (pt_cost){.share = amount / 100}
+            : unit == BP || unit == BPS ? (pt_cost){.share = amount / 1e4}
+                                        : (pt_cost){.points = amount};
+    return fabs(cost->share) < 1 ? unit : -1;
+}
+
+pt_cost pt_cost_of(const char *text) {
+    pt_cost cost = {0};
+    parse(text, &cost);
+    return cost;
+}
+
+pt_code pt_costs_check(const pt_costs *costs, pt_error *err) {
+    for (const cost_kind *kind = kinds; kind->key; kind++) {
+        const char *text = text_of(costs, kind);
+        pt_cost cost = {0};
+        int unit = *text ? parse(text, &cost) : BARE;
+        if (unit < 0)
+            return pt_fail(err, PT_ERR_USAGE,
+                           "%s: \"%s\" is not a cost such as 7 (points), 0.1%% or 2bp", kind->named,
+                           text);
+        if (unit == BARE && cost.points != 0 && fabs(cost.points) < kind->least_points)
+            return pt_fail(err, PT_ERR_USAGE,
+                           "%s %s is in points, and so next to nothing; which unit is meant? Write "
+                           "%g%% for that share of the price, %s%% for per cent, %sbp for basis "
+                           "points, or %spt for points",
+                           kind->named, text, 100 * cost.points, text, text, text);
     }
-    return digits <= 8 ? pow(10, -digits) : NAN;
+    return PT_OK;
+}
+
+bool pt_costs_any(const pt_costs *costs) {
+    for (const cost_kind *kind = kinds; kind->key; kind++)
+        if (*text_of(costs, kind)) return true;
+    return false;
+}
+
+const char *pt_costs_most_points(const pt_costs *costs, double *points) {
+    const char *named = NULL;
+    *points = 0;
+    for (const cost_kind *kind = kinds; kind->key; kind++) {
+        double size = fabs(pt_cost_of(text_of(costs, kind)).points);
+        if (size <= *points) continue;
+        *points = size;
+        named = kind->named;
+    }
+    return named;
 }
 
 json_t *pt_costs_to_json(const pt_costs *costs) {
-    return json_pack("{so sb so so so}", "point", pt_json_number(costs->point), "point_found",
-                     costs->point_found, "spread", pt_json_number(costs->spread), "commission",
-                     pt_json_number(costs->commission), "swap", pt_json_number(costs->swap));
+    json_t *object = json_pack("{so sb}", "point", pt_json_number(costs->point), "point_found",
+                               costs->point_found);
+    for (const cost_kind *kind = kinds; kind->key; kind++) {
+        const char *text = text_of(costs, kind);
+        pt_cost cost = pt_cost_of(text);
+        json_object_set_new(object, kind->key,
+                            cost.share != 0
+                                ? json_string(text)
+                                : pt_json_number(!*text && kind->optional ? NAN : cost.points));
+    }
+    return object;
 }
 
-static double saved_cost(const json_t *saved, const char *key) {
-    const json_t *value = json_object_get(saved, key);
-    return json_is_number(value) && json_number_value(value) >= 0 ? json_number_value(value) : NAN;
+static void inherit(char *text, const json_t *saved, double scale) {
+    if (json_is_string(saved)) snprintf(text, PT_COST_BYTES, "%s", json_string_value(saved));
+    if (json_is_number(saved))
+        snprintf(text, PT_COST_BYTES, "%.15gpt", scale * json_number_value(saved));
 }
-
-static double given_or(double given, double otherwise) { return isnan(given) ? otherwise : given; }
 
 pt_costs pt_costs_inherit(const pt_costs *given, const json_t *saved, const pt_market *market,
                           const pt_bar *bars, size_t count) {
     pt_costs costs = *given;
-    double saved_point = saved_cost(saved, "point") > 0 ? saved_cost(saved, "point") : NAN,
-           scale = 1;
+    double saved_point = json_number_value(json_object_get(saved, "point")), scale = 1;
     if (isnan(costs.point) && json_is_true(json_object_get(saved, "point_found"))) {
-        costs.point = pt_costs_find_point(bars, count);
+        costs.point = pt_tick_point(bars, count);
         costs.point_found = true;
-        if (*market->symbol) scale = given_or(saved_point / costs.point, 1);
+        if (*market->symbol && saved_point / costs.point > 0) scale = saved_point / costs.point;
     }
-    costs.point = given_or(costs.point, saved_point);
-    costs.spread = given_or(costs.spread, scale * saved_cost(saved, "spread"));
-    costs.commission = given_or(costs.commission, scale * saved_cost(saved, "commission"));
-    costs.swap = given_or(costs.swap, scale * saved_cost(saved, "swap"));
+    if (isnan(costs.point) && saved_point > 0) costs.point = saved_point;
+    for (const cost_kind *kind = kinds; kind->key; kind++)
+        if (!*text_of(given, kind) && !(kind->side && *given->swap))
+            inherit(text_of(&costs, kind), json_object_get(saved, kind->key), scale);
     return costs;
 }

@@ -4,66 +4,109 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "base/clamp.h"
 #include "base/times.h"
+#include "core/market/candles.h"
+#include "core/market/tick.h"
 
-static bool needs_point(const pt_sim *sim) {
-    const pt_costs *costs = &sim->costs;
-    if (costs->spread > 0 || costs->commission > 0 || costs->swap > 0) return true;
-    for (size_t i = 0; isnan(costs->spread) && i < sim->count; i++)
-        if (sim->bars[i].spread > 0) return true;
-    return false;
+enum { LONG, SHORT };
+enum { BARS_PER_TICK = 256 }; /* So many are assumed to share one. */
+
+static double in_price(const pt_sim *sim, pt_cost cost, double price) {
+    return (cost.points != 0 ? cost.points * sim->costs.point : 0) + cost.share * price;
 }
 
-static double in_price(const pt_sim *sim, double points) {
-    return points > 0 ? points * sim->costs.point : 0;
+/* Nobody is quoted less than a tick, and with less, prices that bounce between the bid and the ask
+ * would be an edge. The tick is that of earlier bars wherever there are enough of them. */
+static double assumed_spread(const pt_sim *sim, size_t t, double *tick) {
+    if (t % BARS_PER_TICK == 0)
+        *tick = pt_tick_size(sim->bars, t > 0 ? t : pt_clamp(sim->count, 0, BARS_PER_TICK));
+    return fmax(1e-4 * sim->bars[t].open, *tick);
 }
 
 static void price_orders(pt_sim *sim) {
-    double known = NAN; /* A bar's spread of 0 means that it is unknown. */
-    for (size_t i = 0; i < sim->count; i++) {
-        if (sim->bars[i].spread > 0) known = sim->bars[i].spread;
-        double points = isnan(sim->costs.spread) ? known : sim->costs.spread;
-        double spread = isnan(points) ? 1e-4 * sim->bars[i].open : in_price(sim, points);
-        sim->order_cost[i] = spread + in_price(sim, sim->costs.commission);
+    const pt_costs *costs = &sim->costs;
+    pt_cost spread = pt_cost_of(costs->spread), commission = pt_cost_of(costs->commission),
+            fee = pt_cost_of(costs->fee), slippage = pt_cost_of(costs->slippage);
+    double tick = 0;
+    for (size_t t = 0; t < sim->count; t++) {
+        const pt_bar *bar = &sim->bars[t];
+        if (!*costs->spread && bar->spread > 0) spread.points = bar->spread; /* 0 is unknown. */
+        bool known = *costs->spread || spread.points > 0;
+        sim->order_cost[t] =
+            (known ? in_price(sim, spread, bar->open) : assumed_spread(sim, t, &tick)) +
+            in_price(sim, commission, bar->open) +
+            2 * (in_price(sim, fee, bar->open) + in_price(sim, slippage, bar->open));
     }
-    sim->night_cost = in_price(sim, sim->costs.swap);
+    sim->fill_share = fee.share + slippage.share;
+}
+
+/* One charge each midnight, at the last close before it. */
+static void price_nights(pt_sim *sim, int side, const char *own) {
+    pt_cost swap = pt_cost_of(*own ? own : sim->costs.swap);
+    for (size_t t = 1; (swap.points != 0 || swap.share != 0) && t < sim->count; t++) {
+        const pt_bar *last = &sim->bars[t - 1];
+        int64_t nights =
+            (last[1].time - PT_TIME_FIRST) / PT_DAY - (last->time - PT_TIME_FIRST) / PT_DAY;
+        sim->swap_until[t][side] =
+            sim->swap_until[t - 1][side] + (double)nights * in_price(sim, swap, last->close);
+    }
+}
+
+/* Adjusted prices have digits that no broker quotes, so that points of them are worth nothing. */
+static pt_code check_point(const pt_sim *sim, const pt_costs *given, pt_error *err) {
+    double points, point = sim->costs.point;
+    const char *named = pt_costs_most_points(given, &points);
+    if (named && sim->costs.point_found && points >= 1 &&
+        points * point < 1e-7 * sim->bars[sim->count - 1].close)
+        return pt_fail(err, PT_ERR_INVALID,
+                       "%s is %g points of %g, the prices' last digit, and so next to "
+                       "nothing; give it in %% or bp, or the size of a point "
+                       "with " PT_NAMED("point"),
+                       named, points, point);
+    bool needed = named;
+    for (size_t t = 0; !*given->spread && t < sim->count; t++) needed |= sim->bars[t].spread > 0;
+    if (!needed || !isnan(point)) return PT_OK;
+    return pt_fail(err, PT_ERR_INVALID,
+                   "costs are in points, but no power of ten down to 1e-8 divides the "
+                   "prices; give the size of a point with " PT_NAMED("point"));
 }
 
 pt_code pt_sim_init(pt_sim *sim, const pt_bar *bars, size_t count, const pt_costs *costs,
                     pt_error *err) {
     *sim = (pt_sim){.bars = bars, .count = count, .costs = *costs};
     if (isnan(costs->point)) {
-        sim->costs.point = pt_costs_find_point(bars, count);
+        sim->costs.point = pt_tick_point(bars, count);
         sim->costs.point_found = true;
     }
-    if (isnan(costs->commission)) sim->costs.commission = 0;
-    if (isnan(costs->swap)) sim->costs.swap = 0;
-    if (isnan(sim->costs.point) && needs_point(sim))
-        return pt_fail(err, PT_ERR_INVALID,
-                       "costs are in points, but no power of ten down to 1e-8 divides every price; "
-                       "give the size of a point with " PT_NAMED("point"));
+    if (pt_costs_check(costs, err) || pt_candles_check_tradable(bars, count, err) ||
+        check_point(sim, costs, err))
+        return err->code;
     sim->order_cost = calloc(count, sizeof *sim->order_cost);
-    if (!sim->order_cost) return pt_fail_memory(err);
+    sim->swap_until = calloc(count, sizeof *sim->swap_until);
+    if (!sim->order_cost || !sim->swap_until) {
+        pt_sim_free(sim);
+        return pt_fail_memory(err);
+    }
     price_orders(sim);
+    price_nights(sim, LONG, costs->swap_long);
+    price_nights(sim, SHORT, costs->swap_short);
     return PT_OK;
 }
 
 void pt_sim_free(pt_sim *sim) {
     free(sim->order_cost);
+    free(sim->swap_until);
     sim->order_cost = NULL;
-}
-
-/* The swap that an order would have paid from the first bar to bar t: one charge each midnight. */
-static double swap_until(const pt_sim *sim, size_t t) {
-    int64_t nights =
-        (sim->bars[t].time - PT_TIME_FIRST) / PT_DAY - (sim->bars[0].time - PT_TIME_FIRST) / PT_DAY;
-    return sim->night_cost * (double)nights;
+    sim->swap_until = NULL;
 }
 
 /* One unit's worth to its holder at a price during bar t. An order's profit is the rise of this
- * mark since its fill, less its cost, so any number of orders on one side add up to two sums. */
+ * mark since its fill, less its cost, so any number of orders on one side add up to two sums. The
+ * cost has the closing fill at the opening price, and the mark moves it to this one. */
 static double mark(const pt_sim *sim, int32_t orders, size_t t, double price) {
-    return (orders > 0 ? price : -price) - swap_until(sim, t);
+    return (orders > 0 ? price : -price) - sim->fill_share * price -
+           sim->swap_until[t][orders > 0 ? LONG : SHORT];
 }
 
 static double profit_at(const pt_sim *sim, const pt_position *position, size_t t, double price) {
@@ -73,6 +116,13 @@ static double profit_at(const pt_sim *sim, const pt_position *position, size_t t
 
 double pt_sim_profit(const pt_sim *sim, const pt_position *position, size_t t) {
     return profit_at(sim, position, t, sim->bars[t].open);
+}
+
+double pt_sim_worst_profit(const pt_sim *sim, const pt_position *position, size_t t) {
+    const pt_bar *bar = &sim->bars[t];
+    return profit_at(sim, position, t,
+                     position->orders > 0 ? fmin(bar->low, fmin(bar->open, bar->close))
+                                          : fmax(bar->high, fmax(bar->open, bar->close)));
 }
 
 void pt_sim_fill(const pt_sim *sim, pt_position *position, size_t t, pt_action action) {

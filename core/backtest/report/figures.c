@@ -41,14 +41,10 @@ pt_code pt_draw_equity(FILE *out, const pt_study *study, const pt_period *period
 }
 
 pt_code pt_draw_drawdown(FILE *out, const pt_study *study, const pt_period *period, pt_error *err) {
-    const double *equity = period->model.ledger.equity;
     size_t count = period->model.ledger.steps + 1;
-    double *falls = calloc(count, sizeof *falls), peak = equity[0];
+    double *falls = calloc(count, sizeof *falls);
     if (!falls) return pt_fail_memory(err);
-    for (size_t i = 0; i < count; i++) {
-        peak = fmax(peak, equity[i]);
-        falls[i] = equity[i] - peak;
-    }
+    for (size_t i = 0; i < count; i++) falls[i] -= period->model.ledger.falls[i];
     pt_chart chart = series_chart(out, NARROW, 110, count);
     pt_extent_add(&chart.y, falls, count);
     pt_chart_open(&chart, "Drawdown");

@@ -27,8 +27,9 @@ static void open_bench(bench *b, pt_test_trader trader, bool sees_profit, double
     b->device = pt_device_open(&(pt_device_options){.backend = "cpu"}, &err);
     b->bars = pt_test_bars(count);
     b->features = pt_indicators_table(b->bars, count);
-    ck_assert(
-        !pt_sim_init(&b->sim, b->bars, count, &(pt_costs){.point = 1e-5, .spread = spread}, &err));
+    pt_costs costs = {.point = 1e-5};
+    snprintf(costs.spread, sizeof costs.spread, "%g", spread);
+    ck_assert(!pt_sim_init(&b->sim, b->bars, count, &costs, &err));
     pt_net *net =
         pt_net_new(b->device, pt_model_program(b->model), pt_model_params(b->model), 1, &err);
     b->setup =

@@ -11,12 +11,15 @@ static pt_statistics trade(const char *actions, const double *opens, double spre
                            double *reward_bp) {
     size_t steps = strlen(actions);
     pt_bar bars[16] = {0};
-    for (size_t i = 0; i <= steps; i++) bars[i + 1].open = opens[i];
+    for (size_t i = 0; i <= steps; i++)
+        bars[i + 1] =
+            (pt_bar){.open = opens[i], .high = opens[i], .low = opens[i], .close = opens[i]};
+    pt_costs costs = {.point = 0.01};
+    snprintf(costs.spread, sizeof costs.spread, "%g", spread);
     pt_sim sim;
     pt_ledger ledger;
     pt_error err;
-    ck_assert(
-        !pt_sim_init(&sim, bars, steps + 2, &(pt_costs){.point = 0.01, .spread = spread}, &err));
+    ck_assert(!pt_sim_init(&sim, bars, steps + 2, &costs, &err));
     ck_assert(!pt_ledger_init(&ledger, &sim, 0, steps, &err));
     pt_position position = PT_POSITION_START;
     *reward_bp = 0;
@@ -56,6 +59,23 @@ START_TEST(a_fall_from_the_very_start_is_a_drawdown) {
     pt_test_contains(pt_statistics_verdict(&s), "too few orders");
 }
 
+START_TEST(drawdown_is_taken_at_each_bars_worst_price) {
+    const pt_bar bars[] = {{.open = 100, .high = 100, .low = 100, .close = 100},
+                           {.open = 100, .high = 103, .low = 75, .close = 80},
+                           {.open = 101, .high = 150, .low = 10, .close = 101}};
+    pt_sim sim;
+    pt_ledger ledger;
+    pt_error err;
+    ck_assert(!pt_sim_init(&sim, bars, 3, &(pt_costs){.point = 1, .spread = "0"}, &err) &&
+              !pt_ledger_init(&ledger, &sim, 0, 1, &err));
+    pt_ledger_step(&ledger, _i ? PT_SELL : PT_BUY);
+    pt_ledger_finish(&ledger);
+    assert_near(pt_statistics_of(&ledger).drawdown, (_i ? 30 : 250));
+    assert_near(pt_statistics_of(&ledger).drawdown_share, (_i ? 0.003 : 0.025));
+    pt_ledger_free(&ledger);
+    pt_sim_free(&sim);
+}
+
 START_TEST(orders_that_close_together_count_one_by_one) {
     double reward_bp;
     pt_statistics s = trade("bbscs", (double[]){100, 125, 1, 120, 200, 190}, 0, &reward_bp);
@@ -85,8 +105,9 @@ START_TEST(random_trading_passes_for_skill_as_rarely_as_claimed) {
         pt_sim sim;
         pt_ledger ledger;
         pt_error err;
-        ck_assert(!pt_sim_init(&sim, bars, STEPS + 2, &(pt_costs){.point = 1e-5}, &err) &&
-                  !pt_ledger_init(&ledger, &sim, 0, STEPS, &err));
+        ck_assert(
+            !pt_sim_init(&sim, bars, STEPS + 2, &(pt_costs){.point = 1e-5, .spread = "0"}, &err) &&
+            !pt_ledger_init(&ledger, &sim, 0, STEPS, &err));
         for (size_t t = 0; t < STEPS; t++)
             pt_ledger_step(&ledger, (pt_action)pt_random_below(&random, PT_ACTIONS));
         pt_ledger_finish(&ledger);
@@ -121,6 +142,7 @@ START_TEST(the_true_quantiles_of_a_uniform_outcome_are_calibrated) {
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, a_gain_smaller_than_the_spread_is_a_loss_everywhere);
     tcase_add_test(tests, a_fall_from_the_very_start_is_a_drawdown);
+    tcase_add_loop_test(tests, drawdown_is_taken_at_each_bars_worst_price, 0, 2);
     tcase_add_test(tests, orders_that_close_together_count_one_by_one);
     tcase_add_test(tests, what_is_undefined_is_null);
     tcase_add_test(tests, random_trading_passes_for_skill_as_rarely_as_claimed);

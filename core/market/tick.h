@@ -1,0 +1,12 @@
+/* core/market/tick.h: the steps in which prices are quoted. A few stray prices change neither. */
+#pragma once
+
+#include <stddef.h>
+
+#include "core/market/market.h"
+
+/* The last digit of the newest prices: a power of ten down to 1e-8, or NAN if there is none. Older
+ * ones may have more digits, from being adjusted for splits. */
+double pt_tick_point(const pt_bar *bars, size_t count);
+/* The step by which the newest prices move, such as 0.25; 0 if they show none. */
+double pt_tick_size(const pt_bar *bars, size_t count);
