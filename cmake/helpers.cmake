@@ -31,7 +31,7 @@ function(pt_folder)
 endfunction()
 
 # pt_embed(TARGET SYMBOL FILE...): builds the files, end to end, into TARGET as the
-# NUL-terminated `const char SYMBOL[]`.
+# NUL-terminated `const char SYMBOL[]`, whose NUL is `SYMBOL_end`.
 function(pt_embed target symbol)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
   set(text "__asm__(\".pushsection .rodata\\n.global ${symbol}\\n.hidden ${symbol}\\n${symbol}:\\n\"\n")
@@ -42,7 +42,7 @@ function(pt_embed target symbol)
     file(SHA256 ${file} digest) # In the text, so that a compiler cache sees each change.
     string(APPEND text "\".incbin \\\"${file}\\\" /* ${digest} */\\n\"\n")
   endforeach()
-  file(CONFIGURE OUTPUT ${source} CONTENT "${text}\".byte 0\\n.popsection\");\n" @ONLY)
+  file(CONFIGURE OUTPUT ${source} CONTENT "${text}\".global ${symbol}_end\\n.hidden ${symbol}_end\\n${symbol}_end: .byte 0\\n.popsection\");\n" @ONLY)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
   target_sources(${target} PRIVATE ${source})
 endfunction()

@@ -1,6 +1,8 @@
 /* kernels/learner.h: gradient descent on a program's losses, with the whole step on a device. */
 #pragma once
 
+#include <signal.h>
+
 #include "kernels/net.h"
 
 /* A run of parameters that is trained. Groups do not overlap. The rest never changes, and a step
@@ -28,6 +30,8 @@ typedef struct {
     float clip; /* 0: none. */
     float averaging;
     uint32_t seed; /* For dropout. */
+    /* May be NULL. Once it is set, the CPU leaves out the rest of the batch. */
+    const volatile sig_atomic_t *interrupted;
 } pt_step;
 
 typedef enum {

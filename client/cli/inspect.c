@@ -35,10 +35,23 @@ static void print_value(const json_t *value) {
 static void print_market(const pt_market *market) {
     printf("market    ");
     pt_text_print(stdout, *market->symbol ? market->symbol : "any symbol");
-    printf(", %u bars of %s\n", market->history,
-           pt_time_format_span(market->timeframe_seconds).text);
+    printf(", bars of %s: it needs %u and wants %u\n",
+           market->timeframe_seconds ? pt_time_format_span(market->timeframe_seconds).text
+                                     : "any timeframe",
+           market->bars_needed, market->bars_wanted);
     printf("trading   max_orders %u, discount %g, min_edge %g bp\n", market->max_orders,
            market->discount, market->min_edge_bp);
+}
+
+static void print_features(const pt_features *features) {
+    for (size_t i = 0; i < features->group_count; i++) {
+        const pt_feature_group *group = &features->groups[i];
+        fputs("features  ", stdout);
+        pt_text_print(stdout, group->name);
+        printf(", of %u bar%s:", group->history, group->history > 1 ? "s" : "");
+        for (size_t k = 0; k < group->count; k++) printf(" %s", group->features[k].kind->name);
+        putchar('\n');
+    }
 }
 
 static void print_layer_keys(json_t *layer) {
@@ -89,7 +102,9 @@ static void print_record(const json_t *record, int depth) {
 
 static void print_text(const pt_model *model) {
     printf("version   %s\n", pt_model_version(model));
+    printf("format    %d\n", pt_model_format(model));
     if (pt_model_market(model)) print_market(pt_model_market(model));
+    if (pt_model_features(model)) print_features(pt_model_features(model));
     if (pt_model_max_tokens(model))
         printf("input     1 to %u token ids, each below %u\noutput    %zu values for each token\n",
                pt_model_max_tokens(model), pt_model_vocabulary(model), pt_model_output_size(model));
@@ -116,15 +131,15 @@ static json_t *layers_json(const pt_model *model) {
 }
 
 static pt_code print_json(const pt_model *model, pt_error *err) {
-    json_t *all =
-        json_pack("{ss sI sI sI sI sI sI sO so sO?}", "version", pt_model_version(model),
-                  "input_size", (json_int_t)pt_model_input_size(model), "output_size",
-                  (json_int_t)pt_model_output_size(model), "max_tokens",
-                  (json_int_t)pt_model_max_tokens(model), "vocabulary",
-                  (json_int_t)pt_model_vocabulary(model), "trained_values",
-                  (json_int_t)trained_count(model), "multiply_adds",
-                  (json_int_t)multiply_adds(model), "architecture", pt_model_architecture(model),
-                  "layers", layers_json(model), "training", pt_model_training(model));
+    json_t *all = json_pack(
+        "{ss si sI sI sI sI sI sI sO so sO?}", "version", pt_model_version(model), "format",
+        pt_model_format(model), "input_size", (json_int_t)pt_model_input_size(model), "output_size",
+        (json_int_t)pt_model_output_size(model), "max_tokens",
+        (json_int_t)pt_model_max_tokens(model), "vocabulary",
+        (json_int_t)pt_model_vocabulary(model), "trained_values", (json_int_t)trained_count(model),
+        "multiply_adds", (json_int_t)multiply_adds(model), "architecture",
+        pt_model_architecture(model), "layers", layers_json(model), "training",
+        pt_model_training(model));
     return pt_json_print(all, err);
 }
 

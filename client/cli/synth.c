@@ -38,7 +38,7 @@ static pt_code run(const void *parsed, pt_error *err) {
     pt_bar *bars = pt_synthetic_bars(&market, count);
     if (!bars) return pt_fail_memory(err);
     pt_code rc = report_oracle(&market, bars, count, args->oracle_from, err);
-    if (!rc) rc = pt_bars_write(stdout, bars, count, false, err);
+    if (!rc) rc = pt_bars_write(stdout, bars, count, NULL, err);
     free(bars);
     return rc;
 }

@@ -6,15 +6,17 @@
 #include "base/file.h"
 #include "base/host.h"
 #include "client/cli/market_options.h"
+#include "client/cli/progress_bar.h"
 #include "core/publish/publish.h"
+#include "core/train/resume.h"
 #include "core/train/tokens.h"
-#include "core/train/trading.h"
+#include "core/train/train.h"
 
 typedef struct {
-    const char *bars, *tokens, *symbol, *out, *preset, *resume, *set, *backend;
+    const char *bars, *tokens, *symbol, *out, *resume, *backend;
+    pt_preset_choice preset;
     pt_dates dates;
-    double discount;
-    int64_t seed, steps, threads;
+    int64_t seed, threads;
     pt_bar_options bar_options;
     pt_costs costs;
 } arguments;
@@ -39,58 +41,69 @@ static void catch_interruptions(void) {
     signal(SIGXFSZ, SIG_IGN); /* So that a file size limit is an error like a full disk. */
 }
 
-static pt_code apply_changes(pt_preset *preset, const char *changes, pt_error *err) {
-    char *copy = strdup(changes), *rest = copy;
-    if (!copy) return pt_fail_memory(err);
-    pt_code rc = PT_OK;
-    while (rest && rc == PT_OK) {
-        char *value = strsep(&rest, ","), *key = strsep(&value, "=");
-        rc = value ? pt_settings_set(pt_preset_keys, preset, key, value, err)
-                   : pt_fail(err, PT_ERR_USAGE, "expected KEY=VALUE");
-        if (rc == PT_OK) continue;
-        err->code = PT_ERR_USAGE;
-        rc = pt_error_prefix(err, "--set %s", key);
+/* Writes the model to the output, or with an objection beside it. */
+static pt_code publish(pt_publisher *publisher, const arguments *a, pt_model *model,
+                       const char *objection, pt_error *err) {
+    fflush(stdout);
+    pt_published done;
+    if (objection) {
+        if (pt_publish_candidate(publisher, model, objection, &done, err)) return err->code;
+        return pt_fail(err, PT_ERR_INVALID,
+                       "%s, so it wrote %s, which is not served, and left %s alone; --resume "
+                       "continues from either",
+                       objection, done.written.text, a->out);
     }
-    free(copy);
-    return rc;
-}
-
-/* A resumed model brings its own settings, unless a preset is named. */
-static pt_code read_preset(pt_preset *preset, const arguments *a, const pt_model *resumed,
-                           pt_error *err) {
-    const json_t *own = resumed ? json_object_get(pt_model_training(resumed), "settings") : NULL;
-    const pt_market *market = resumed ? pt_model_market(resumed) : NULL;
-    const char *usual = a->tokens ? "transformer" : "default";
-    if (own && !a->preset) {
-        if (pt_preset_from_json(preset, own, err)) return pt_error_prefix(err, "%s", a->resume);
-    } else if (pt_preset_load(preset, a->preset ? a->preset : usual, err)) {
-        return err->code;
-    }
-    if (market) preset->history = market->history;
-    if (market && !a->preset) {
-        preset->max_orders = market->max_orders;
-        preset->discount = market->discount;
-    }
-    if (!isnan(a->discount)) preset->discount = a->discount;
-    if (a->steps) {
-        preset->steps = (uint32_t)a->steps;
-        preset->passes = 0;
-    }
-    return a->set ? apply_changes(preset, a->set, err) : PT_OK;
+    if (pt_publish_model(publisher, model, &done, err)) return err->code;
+    if (*done.kept.text) fprintf(stderr, "Kept the old model as %s.\n", done.kept.text);
+    fprintf(stderr, "Wrote %s.%s\n", a->out,
+            done.servable ? "" : " The daemon serves only names that end in .safetensors.");
+    return PT_OK;
 }
 
 static pt_code train_on_bars(const pt_run *run, const arguments *a, pt_error *err) {
     pt_bar_file file;
     if (pt_bar_file_read(&file, a->bars, &a->bar_options, err) != PT_OK) return err->code;
     fputs(pt_spell_settings(file.summary, PT_SPELL_OPTION), stderr);
-    pt_trading_job job = {&file, a->symbol, a->costs, a->dates};
-    pt_code rc = file.foreign_clock && isnan(a->bar_options.shift_hours)
-                     ? pt_fail(err, PT_ERR_USAGE,
-                               "the file's times are epochs or carry a zone, and the model reads "
-                               "the hour on your broker's clock: say how many hours to add with "
-                               "--shift-hours (0 is an answer)")
-                     : pt_train_trading(run, &job, stdout, err);
+    pt_summary summary;
+    pt_model *model =
+        pt_train(run, &(pt_train_job){&file, a->symbol, a->costs, a->dates}, &summary, err);
+    if (model) pt_summary_print(&summary, stdout);
+    pt_publisher *publisher = model ? pt_publish_lock(a->out, err) : NULL;
+    pt_code rc = publisher
+                     ? publish(publisher, a, model,
+                               pt_summary_objection(&summary, pt_publish_replaces(publisher)), err)
+                     : err->code;
+    pt_publish_unlock(publisher);
+    pt_model_free(model);
+    pt_summary_free(&summary);
     pt_bar_file_free(&file);
+    return rc;
+}
+
+static void say_what_was_read(const pt_tokens *tokens) {
+    if (tokens->text)
+        fprintf(stderr, "Read %zu bytes as plain text.\n", tokens->ends[1]);
+    else
+        fprintf(stderr, "Read %zu ids below %u, one sequence on each of %zu lines.\n",
+                tokens->ends[tokens->count], tokens->vocabulary, tokens->count);
+}
+
+static pt_code train_on_tokens(const pt_run *run, const arguments *a, pt_error *err) {
+    pt_tokens tokens = {0};
+    pt_token_summary summary;
+    pt_model *model = NULL;
+    if (pt_tokens_read(&tokens, a->tokens, run->preset->token_format, err) == PT_OK) {
+        say_what_was_read(&tokens);
+        model = pt_train_tokens(run, &tokens, &summary, err);
+    }
+    if (model) pt_token_summary_print(&summary, stdout);
+    pt_publisher *publisher = model ? pt_publish_lock(a->out, err) : NULL;
+    pt_code rc = publisher ? publish(publisher, a, model,
+                                     interrupted ? "the run was interrupted" : NULL, err)
+                           : err->code;
+    pt_publish_unlock(publisher);
+    pt_model_free(model);
+    pt_tokens_free(&tokens);
     return rc;
 }
 
@@ -98,24 +111,24 @@ static pt_code train_with(const arguments *a, const pt_preset *preset, const pt_
                           pt_error *err) {
     pt_run run = {.preset = preset,
                   .resumed = resumed,
-                  .out = a->out,
                   .seed = (uint64_t)a->seed,
                   .threads = a->threads ? (unsigned)a->threads : pt_host_cores(),
-                  .log = stderr,
+                  .progress = pt_progress_bar_show,
+                  .context = &(pt_progress_bar){.out = stderr},
                   .interrupted = &interrupted};
-    if (pt_publish_check(run.out, err) != PT_OK) return err->code;
+    if (pt_publish_check(a->out, err) != PT_OK) return err->code;
     run.device = pt_device_open(&(pt_device_options){.backend = a->backend}, err);
     if (!run.device) return err->code;
     catch_interruptions();
     fprintf(stderr, "Training on %s.\n", pt_device_describe(run.device)->name);
-    pt_code rc =
-        a->bars ? train_on_bars(&run, a, err) : pt_train_tokens(&run, a->tokens, stdout, err);
+    pt_code rc = (a->bars ? train_on_bars : train_on_tokens)(&run, a, err);
     pt_device_close(run.device);
     return rc;
 }
 
 static bool has_market_options(const arguments *a) {
-    return a->symbol || !isnan(a->discount) || pt_dates_any(&a->dates) || pt_costs_any(&a->costs);
+    return a->symbol || !isnan(a->preset.discount) || pt_dates_any(&a->dates) ||
+           pt_costs_any(&a->costs);
 }
 
 static pt_code check_usage(const arguments *a, pt_error *err) {
@@ -124,12 +137,8 @@ static pt_code check_usage(const arguments *a, pt_error *err) {
     if (a->tokens && has_market_options(a))
         return pt_fail(err, PT_ERR_USAGE, "--symbol, --discount, costs and dates go with --bars");
     if (pt_file_same(a->out, a->bars) || pt_file_same(a->out, a->tokens) ||
-        pt_file_same(a->out, a->preset))
+        pt_file_same(a->out, a->preset.name))
         return pt_fail(err, PT_ERR_USAGE, "%s is named twice, and would be overwritten", a->out);
-    if (a->bars && !a->symbol && !a->resume)
-        return pt_fail(err, PT_ERR_USAGE,
-                       "--symbol is required, so that the model refuses other markets' bars; "
-                       "\"any\" accepts all");
     return PT_OK;
 }
 
@@ -139,7 +148,9 @@ static pt_code train(const void *context, pt_error *err) {
     pt_model *resumed = a->resume ? pt_model_load(a->resume, err) : NULL;
     if (a->resume && !resumed) return err->code;
     pt_preset preset;
-    pt_code rc = read_preset(&preset, a, resumed, err);
+    pt_preset_choice choice = a->preset;
+    choice.usual = a->tokens ? "transformer" : "default";
+    pt_code rc = pt_resume_preset(&preset, &choice, resumed, err);
     if (rc == PT_OK) rc = train_with(a, &preset, resumed, err);
     pt_preset_free(&preset);
     pt_model_free(resumed);
@@ -155,7 +166,7 @@ static const pt_setting options[] = {
      .help = "The market that the model is for, or \"any\". Required with --bars."},
     {PT_OPTION("out", "MODEL_FILE", TEXT, arguments, out), .required = true,
      .help = "NAME.safetensors, which may be in a served folder."},
-    {PT_OPTION("preset", "NAME|FILE", TEXT, arguments, preset),
+    {PT_OPTION("preset", "NAME|FILE", TEXT, arguments, preset.name),
      .help =
          "One of default, article, long, transformer, or your own YAML file; see pareto preset."},
     {PT_OPTION("resume", "MODEL_FILE", TEXT, arguments, resume),
@@ -168,11 +179,13 @@ static const pt_setting options[] = {
      .help = "The start of the test part, on which nothing is chosen."},
     {PT_OPTION("to", "DATE", TIME, arguments, dates.to),
      .help = "The end of the last part, excluded."},
-    {PT_OPTION("discount", "X", NUMBER, arguments, discount), .max = 0.99,
+    {PT_OPTION("discount", "X", NUMBER, arguments, preset.discount), .max = 0.99,
      .help = "The weight of each later bar's reward, instead of the preset's."},
-    {PT_OPTION("steps", "N", WHOLE, arguments, steps), .min = 1, .max = 1e9,
+    {PT_OPTION("horizons", "LIST", TEXT, arguments, preset.horizons),
+     .help = "How many bars ahead to forecast, instead of 1,5,24."},
+    {PT_OPTION("steps", "N", WHOLE, arguments, preset.steps), .min = 1, .max = 1e9,
      .help = "Updates of the weights, instead of the preset's."},
-    {PT_OPTION("set", "KEY=VALUE,...", TEXT, arguments, set),
+    {PT_OPTION("set", "KEY=VALUE,...", TEXT, arguments, preset.changes),
      .help = "Change other keys of the preset, as in training.rate=0.001."},
     {PT_OPTION("seed", "N", WHOLE, arguments, seed), .max = 1e15,
      .help = "The same seed, bars and settings give the same file."},
@@ -190,7 +203,7 @@ static const pt_setting options[] = {
 
 static const arguments defaults = {.backend = "auto",
                                    .dates = {PT_NO_DATE, PT_NO_DATE, PT_NO_DATE, PT_NO_DATE},
-                                   .discount = NAN,
+                                   .preset.discount = NAN,
                                    .seed = 1};
 
 PT_COMMAND(train) = {

@@ -1,16 +1,32 @@
 # 512 bars as tokens. One head sees the 16 nearest bars on each side, the other every 16th bar.
 # Copy this file, edit it, and pass it to `pareto train --preset FILE`; docs/training.md explains
 # every key.
+features:
+  - name: bars
+    values:
+      [{type: body, relative: true}, {type: up, relative: true}, {type: down, relative: true},
+       {type: volume, relative: true}, hour, weekday, month, rsi, cci, {type: atr, relative: true},
+       {type: macd, relative: true}, {type: signal, relative: true}]
+  - {name: calendar, history: 1, values: [hour_flags, weekday_flags]}
+
 layers:
-  - {type: batch_norm}
-  - {type: conv, window: 12, step: 12, filters: 8, activation: leaky_relu}
+  - {type: batch_norm, from: bars}
+  - {type: conv, filters: 8, activation: leaky_relu}
   - {type: attention, width: 8, heads: 2, head_size: 4, hidden: 16, pattern: strided, span: 16,
      activation: leaky_relu}
-  - {type: dense, size: 32, activation: leaky_relu}
-  - {type: fqf, actions: 4, quantiles: 16}
+  - {type: dense, size: 32, activation: leaky_relu, name: encoded}
+  - {type: batch_norm, from: account}
+  - {type: dense, size: 16, name: held}
+  - {type: fqf, from: [encoded, held], actions: 4, quantiles: 16}
+
+# The forecasts are those of the built-in model base, tuned to the market.
+forecasts:
+  start: base
+  read: [calendar]
 
 market:
   history: 512
+  unit: volatility
   max_orders: 1
   discount: 0.3
 

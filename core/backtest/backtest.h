@@ -2,21 +2,10 @@
 #pragma once
 
 #include "core/backtest/calibration.h"
+#include "core/backtest/setup.h"
 #include "core/backtest/statistics.h"
-#include "core/forecast/policy.h"
-#include "kernels/net.h"
 
 enum { PT_SCORED_BARS = 65536 };
-
-/* All of it is borrowed. */
-typedef struct {
-    pt_policy policy;
-    pt_net *net; /* With the parameters to be judged; slot 0 is used. */
-    const pt_sim *sim;
-    const float *features; /* pt_indicators_table of the simulator's bars. */
-    /* The bars decided on: pt_state_bars_needed - 1 <= first < end <= sim->count - 2. */
-    size_t first, end;
-} pt_backtest_setup;
 
 /* One decided bar. */
 typedef struct {
@@ -33,7 +22,7 @@ typedef struct {
 } pt_backtest;
 
 /* Decides exactly as the daemon does, once for each of `count` values of min_edge, into results
- * that the caller frees even on failure. Runs share their forecasts, so where a model sees only the
+ * that the caller frees even on failure. Runs share their outlooks, so where a model sees only the
  * order counts of the account, further values cost next to nothing. calibration may be NULL; it
  * scores every bar up to PT_SCORED_BARS, and evenly spread stretches of a longer range. */
 pt_code pt_backtest_run(const pt_backtest_setup *setup, const double *min_edges_bp, size_t count,

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/times.h"
-#include "core/market/state.h"
 
 enum { SIDES = 3 }; /* Short, nothing open, long. */
 
@@ -14,92 +13,96 @@ struct pt_cache {
     size_t first, end;
     pt_cached slots[SIDES][PT_CACHE_BLOCK];
     size_t rows; /* In the next batch. */
-    struct {
+    struct pending {
         pt_cached *slot;
+        pt_query query;
         bool flat;
     } batch[PT_CACHE_BLOCK];
-    float *inputs, *outputs;
+    float *inputs, *outputs, *room;
 };
 
 pt_cache *pt_cache_new(const pt_backtest_setup *setup) {
-    pt_cache *f = calloc(1, sizeof *f);
-    if (!f) return NULL;
-    f->setup = setup;
-    f->input_size = pt_state_size(setup->policy.market.history);
-    f->output_size = pt_policy_output_size(&setup->policy);
-    f->inputs = calloc(PT_CACHE_BLOCK * f->input_size, sizeof *f->inputs);
-    f->outputs = calloc(PT_CACHE_BLOCK * f->output_size, sizeof *f->outputs);
-    if (f->inputs && f->outputs) return f;
-    pt_cache_free(f);
+    pt_cache *c = calloc(1, sizeof *c);
+    if (!c) return NULL;
+    c->setup = setup;
+    c->input_size = setup->forecaster->input_size;
+    c->output_size = setup->forecaster->output_size;
+    c->inputs = calloc(PT_CACHE_BLOCK * c->input_size, sizeof *c->inputs);
+    c->outputs = calloc(PT_CACHE_BLOCK * c->output_size, sizeof *c->outputs);
+    c->room = calloc(pt_forecaster_room(setup->forecaster), sizeof *c->room);
+    if (c->inputs && c->outputs && c->room) return c;
+    pt_cache_free(c);
     return NULL;
 }
 
-void pt_cache_free(pt_cache *f) {
-    if (!f) return;
-    free(f->inputs);
-    free(f->outputs);
-    free(f);
+void pt_cache_free(pt_cache *c) {
+    if (!c) return;
+    free(c->inputs);
+    free(c->outputs);
+    free(c->room);
+    free(c);
 }
 
-size_t pt_cache_start_block(pt_cache *f, size_t first) {
-    memset(f->slots, 0, sizeof f->slots);
-    f->first = first;
-    f->end = f->setup->end - first < PT_CACHE_BLOCK ? f->setup->end : first + PT_CACHE_BLOCK;
-    return f->end;
+size_t pt_cache_start_block(pt_cache *c, size_t first) {
+    memset(c->slots, 0, sizeof c->slots);
+    c->first = first;
+    c->end = c->setup->end - first < PT_CACHE_BLOCK ? c->setup->end : first + PT_CACHE_BLOCK;
+    return c->end;
 }
 
-const pt_cached *pt_cache_ask(pt_cache *f, const pt_position *position, size_t t) {
-    const pt_backtest_setup *setup = f->setup;
-    /* With nothing open every balance gives the same values, and a ruined one would give none. */
+const pt_cached *pt_cache_ask(pt_cache *c, const pt_position *position, size_t t) {
+    const pt_backtest_setup *setup = c->setup;
     pt_account account =
         pt_sim_account(setup->sim, position->orders ? position : &PT_POSITION_START, t);
-    const float *variance = setup->policy.variance + f->input_size - PT_ACCOUNT_FEATURES;
     int side = (position->orders > 0) - (position->orders < 0);
-    pt_cached wanted = {0}, *slot = &f->slots[1 + side][t - f->first];
-    pt_state_account(wanted.account, &account);
+    pt_cached wanted = {0}, *slot = &c->slots[1 + side][t - c->first];
+    pt_account_values(wanted.account, &account);
     bool same = slot->known;
-    for (size_t i = 0; i < PT_ACCOUNT_FEATURES; i++) {
-        if (variance[i] == 0) wanted.account[i] = 0;
+    for (size_t i = 0; i < PT_ACCOUNT_VALUES; i++) {
+        /* A model without outlooks of its own works them out from the order counts. */
+        bool counts = i == PT_ACCOUNT_LONG_ORDERS || i == PT_ACCOUNT_SHORT_ORDERS;
+        if (!counts && !setup->forecaster->reads_account[i]) wanted.account[i] = 0;
         same &= wanted.account[i] == slot->account[i];
     }
     if (same) return slot;
-    float *input = f->inputs + f->rows * f->input_size;
-    pt_state_fill(input, setup->features + t * PT_BAR_FEATURES, setup->policy.market.history,
-                  &account);
-    wanted.out_of_range = pt_policy_out_of_range(&setup->policy, input);
+    pt_query query = pt_backtest_ask(setup, position, t, c->inputs + c->rows * c->input_size);
+    wanted.out_of_range = query.out_of_range;
     *slot = wanted;
-    f->batch[f->rows].slot = slot;
-    f->batch[f->rows++].flat = side == 0;
+    c->batch[c->rows++] = (struct pending){slot, query, side == 0};
     return slot;
 }
 
-pt_code pt_cache_compute(pt_cache *f, pt_error *err) {
-    const pt_policy *policy = &f->setup->policy;
-    const pt_batch batch = {.rows = f->rows, .inputs = {f->inputs}};
-    f->rows = 0;
-    if (batch.rows > 0 && pt_net_run(f->setup->net, 0, &batch, f->outputs, err)) return err->code;
-    for (size_t row = 0; row < batch.rows; row++) {
-        const float *output = f->outputs + row * f->output_size;
-        pt_cached *slot = f->batch[row].slot;
-        slot->known = pt_policy_check_output(policy, output, err) == PT_OK;
-        memcpy(slot->expected, output, sizeof slot->expected);
-        if (f->batch[row].flat)
-            pt_calibration_quantiles(slot->buy_quantiles, pt_policy_levels(policy, output, PT_BUY),
-                                     pt_policy_quantiles(policy, output, PT_BUY),
-                                     policy->quantiles);
+static pt_code decide(const pt_cache *c, size_t row, pt_answer *answer, pt_error *err) {
+    return pt_forecaster_decide(c->setup->forecaster, &c->batch[row].query,
+                                c->outputs + row * c->output_size, c->room, answer, err);
+}
+
+pt_code pt_cache_compute(pt_cache *c, pt_error *err) {
+    size_t rows = c->rows;
+    c->rows = 0;
+    if (pt_forecaster_run(c->setup->forecaster, c->inputs, rows, c->outputs, err)) return err->code;
+    for (size_t row = 0; row < rows; row++) {
+        pt_cached *slot = c->batch[row].slot;
+        pt_answer answer;
+        if (!(slot->known = decide(c, row, &answer, err) == PT_OK)) continue;
+        for (pt_action a = 0; a < PT_ACTIONS; a++) slot->expected[a] = answer.outlooks[a].expected;
+        const pt_outlook *buy = &answer.outlooks[PT_BUY];
+        if (c->batch[row].flat)
+            pt_calibration_quantiles(slot->buy_quantiles, buy->levels, buy->quantiles,
+                                     answer.quantiles);
     }
     return PT_OK;
 }
 
-const pt_cached *pt_cache_get(pt_cache *f, const pt_position *position, size_t t, size_t ahead,
+const pt_cached *pt_cache_get(pt_cache *c, const pt_position *position, size_t t, size_t ahead,
                               pt_error *err) {
-    const pt_cached *forecast = pt_cache_ask(f, position, t);
-    if (forecast->known) return forecast;
-    for (size_t next = t + 1; next < f->end && next - t <= ahead; next++)
-        pt_cache_ask(f, position, next);
-    if (pt_cache_compute(f, err)) return NULL;
-    if (forecast->known) return forecast;
-    pt_policy_check_output(&f->setup->policy, f->outputs, err); /* It was the first row. */
-    pt_error_prefix(err, "on the bar of %s", pt_time_format(f->setup->sim->bars[t].time).text);
+    const pt_cached *outlooks = pt_cache_ask(c, position, t);
+    if (outlooks->known) return outlooks;
+    for (size_t next = t + 1; next < c->end && next - t <= ahead; next++)
+        pt_cache_ask(c, position, next);
+    if (pt_cache_compute(c, err)) return NULL;
+    if (outlooks->known) return outlooks;
+    decide(c, 0, &(pt_answer){0}, err); /* It was the first row. */
+    pt_error_prefix(err, "on the bar of %s", pt_time_format(c->setup->sim->bars[t].time).text);
     return NULL;
 }

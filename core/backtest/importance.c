@@ -2,44 +2,51 @@
 
 #include <stdlib.h>
 
-#include "core/market/state.h"
-
 enum { SAMPLES = 128 };
 
-/* Inputs from `first` up to `end`, `step` apart. */
+/* Some columns of a group, on some of its bars. */
 typedef struct {
-    size_t first, end, step;
+    const struct pt_guarded *of;
+    size_t first_column, end_column, first_age, end_age;
 } input_set;
 
 typedef struct {
     const pt_backtest_setup *setup;
-    float *inputs, *outputs;
+    float *inputs, *outputs, *room;
 } probe;
 
 typedef struct {
     float expected, quantiles[PT_LEVELS];
 } outlook;
 
+static void hide(float *row, const input_set *set) {
+    for (size_t age = set->first_age; age < set->end_age; age++)
+        for (size_t column = set->first_column; column < set->end_column; column++) {
+            size_t i = age * set->of->group->width + column;
+            row[set->of->group->offset + i] = set->of->norm.mean[i];
+        }
+}
+
 static pt_code forecast_without(const probe *p, input_set hidden, outlook outlooks[SAMPLES],
                                 pt_error *err) {
     const pt_backtest_setup *setup = p->setup;
-    const pt_policy *policy = &setup->policy;
-    size_t history = policy->market.history;
+    const pt_forecaster *f = setup->forecaster;
+    pt_query queries[SAMPLES];
     for (size_t i = 0; i < SAMPLES; i++) {
         size_t t = setup->first + i * (setup->end - setup->first) / SAMPLES;
-        float *row = p->inputs + i * pt_state_size(history);
-        pt_account account = pt_sim_account(setup->sim, &PT_POSITION_START, t);
-        pt_state_fill(row, setup->features + t * PT_BAR_FEATURES, history, &account);
-        for (size_t k = hidden.first; k < hidden.end; k += hidden.step) row[k] = policy->mean[k];
+        queries[i] = pt_backtest_ask(setup, &PT_POSITION_START, t, p->inputs + i * f->input_size);
+        hide(p->inputs + i * f->input_size, &hidden);
     }
-    const pt_batch batch = {.rows = SAMPLES, .inputs = {p->inputs}};
-    if (pt_net_run(setup->net, 0, &batch, p->outputs, err)) return err->code;
+    if (pt_forecaster_run(f, p->inputs, SAMPLES, p->outputs, err)) return err->code;
     for (size_t i = 0; i < SAMPLES; i++) {
-        const float *output = p->outputs + i * pt_policy_output_size(policy);
-        if (pt_policy_check_output(policy, output, err)) return err->code;
-        outlooks[i].expected = output[PT_BUY];
-        pt_calibration_quantiles(outlooks[i].quantiles, pt_policy_levels(policy, output, PT_BUY),
-                                 pt_policy_quantiles(policy, output, PT_BUY), policy->quantiles);
+        pt_answer answer;
+        if (pt_forecaster_decide(f, &queries[i], p->outputs + i * f->output_size, p->room, &answer,
+                                 err))
+            return err->code;
+        const pt_outlook *buy = &answer.outlooks[PT_BUY];
+        outlooks[i].expected = buy->expected;
+        pt_calibration_quantiles(outlooks[i].quantiles, buy->levels, buy->quantiles,
+                                 answer.quantiles);
     }
     return PT_OK;
 }
@@ -58,19 +65,25 @@ static pt_code measure(const probe *p, const outlook usual[SAMPLES], input_set h
     return PT_OK;
 }
 
-static pt_code measure_all(pt_importance *importance, const probe *p, pt_error *err) {
-    size_t history = p->setup->policy.market.history, end = history * PT_BAR_FEATURES;
+static pt_code measure_all(pt_importance *out, const probe *p, pt_error *err) {
+    const pt_guard *guard = &p->setup->forecaster->guard;
     outlook usual[SAMPLES];
     if (forecast_without(p, (input_set){0}, usual, err)) return err->code;
-    for (size_t i = 0; i < PT_BAR_FEATURES; i++)
-        if (measure(p, usual, (input_set){i, end, PT_BAR_FEATURES}, &importance->features[i], err))
-            return err->code;
-    importance->bars_per_age = (history + PT_IMPORTANCE_AGES - 1) / PT_IMPORTANCE_AGES;
-    size_t group = importance->bars_per_age * PT_BAR_FEATURES;
-    for (size_t first = 0; first < end; first += group) {
-        input_set bars = {first, first + group < end ? first + group : end, 1};
-        if (measure(p, usual, bars, &importance->ages[importance->age_count++], err))
-            return err->code;
+    for (const struct pt_guarded *g = guard->groups; g < guard->groups + guard->count; g++) {
+        for (size_t i = 0; i < g->group->count && out->feature_count < PT_IMPORTANCE_FEATURES;
+             i++) {
+            const pt_feature *x = &g->group->features[i];
+            input_set set = {g, x->column, x->column + x->kind->width, 0, g->group->history};
+            out->names[out->feature_count] = x->kind->name;
+            if (measure(p, usual, set, &out->features[out->feature_count++], err)) return err->code;
+        }
+    }
+    size_t history = guard->count ? guard->groups->group->history : 0;
+    out->bars_per_age = (history + PT_IMPORTANCE_AGES - 1) / PT_IMPORTANCE_AGES;
+    for (size_t first = 0; first < history; first += out->bars_per_age) {
+        size_t end = first + out->bars_per_age < history ? first + out->bars_per_age : history;
+        input_set set = {guard->groups, 0, guard->groups->group->width, first, end};
+        if (measure(p, usual, set, &out->ages[out->age_count++], err)) return err->code;
     }
     return PT_OK;
 }
@@ -78,10 +91,14 @@ static pt_code measure_all(pt_importance *importance, const probe *p, pt_error *
 pt_code pt_importance_measure(pt_importance *importance, const pt_backtest_setup *setup,
                               pt_error *err) {
     *importance = (pt_importance){0};
-    probe p = {setup, calloc(SAMPLES * pt_state_size(setup->policy.market.history), sizeof(float)),
-               calloc(SAMPLES * pt_policy_output_size(&setup->policy), sizeof(float))};
-    pt_code rc = p.inputs && p.outputs ? measure_all(importance, &p, err) : pt_fail_memory(err);
+    const pt_forecaster *f = setup->forecaster;
+    probe p = {setup, calloc(SAMPLES * f->input_size, sizeof(float)),
+               calloc(SAMPLES * f->output_size, sizeof(float)),
+               calloc(pt_forecaster_room(f), sizeof(float))};
+    pt_code rc =
+        p.inputs && p.outputs && p.room ? measure_all(importance, &p, err) : pt_fail_memory(err);
     free(p.inputs);
     free(p.outputs);
+    free(p.room);
     return rc;
 }

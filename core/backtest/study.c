@@ -5,13 +5,11 @@
 #include "base/clamp.h"
 #include "base/times.h"
 #include "core/market/check.h"
-#include "core/market/indicators.h"
-#include "core/market/state.h"
 
 static pt_code select_bars(const pt_study *study, const pt_study_options *options, size_t *first,
                            size_t *end, pt_error *err) {
     const pt_bar *bars = study->sim.bars;
-    size_t count = study->sim.count, needed = pt_state_bars_needed(pt_model_market(study->model));
+    size_t count = study->sim.count, needed = pt_model_market(study->model)->bars_needed;
     if (count < needed + PT_SIM_STEP_BARS)
         return pt_fail(err, PT_ERR_MORE_BARS, "a backtest needs %zu bars, but there are %zu",
                        needed + PT_SIM_STEP_BARS, count);
@@ -46,25 +44,24 @@ static pt_code buy_and_hold(pt_backtest *run, const pt_backtest_setup *setup, pt
 
 static pt_code add_period(pt_study *study, size_t first, size_t end, pt_error *err) {
     pt_period *period = &study->periods[study->period_count++];
-    period->setup = (pt_backtest_setup){
-        pt_policy_of(study->model), study->net, &study->sim, study->features, first, end};
+    period->setup = (pt_backtest_setup){&study->forecaster,  &study->sim, study->table, first, end,
+                                        study->present_costs};
     period->seen_bars = pt_seen_count(&study->seen, study->sim.bars, first, end);
     if (buy_and_hold(&period->buy_and_hold, &period->setup, err)) return err->code;
-    return pt_backtest_run(&period->setup, &period->setup.policy.market.min_edge_bp, 1,
-                           &period->model, &period->calibration, err);
+    return pt_backtest_run(&period->setup, &study->forecaster.market.min_edge_bp, 1, &period->model,
+                           &period->calibration, err);
 }
 
 static pt_code open_model(pt_study *study, const char *backend, pt_error *err) {
     study->device = pt_device_open(&(pt_device_options){.backend = backend}, err);
     if (!study->device) return err->code;
-    study->net = pt_net_new(study->device, pt_model_program(study->model),
-                            pt_model_params(study->model), 1, err);
-    return study->net ? PT_OK : err->code;
+    return pt_forecaster_open(&study->forecaster, study->model, PT_HEAD_OUTLOOKS, study->device,
+                              err);
 }
 
 pt_code pt_study_run(pt_study *study, const pt_model *model, const pt_bar_file *file,
                      const pt_study_options *options, pt_error *err) {
-    *study = (pt_study){.model = model};
+    *study = (pt_study){.model = model, .present_costs = pt_costs_any(&options->costs)};
     const pt_market *market = pt_model_market(model);
     if (!market) return pt_fail(err, PT_ERR_INVALID, "the model is not a trading model");
     pt_costs costs =
@@ -77,8 +74,8 @@ pt_code pt_study_run(pt_study *study, const pt_model *model, const pt_bar_file *
         pt_check_history(market, file->bars, file->count, err) ||
         open_model(study, options->backend, err))
         return err->code;
-    study->features = pt_indicators_table(file->bars, end);
-    if (!study->features) return pt_fail_memory(err);
+    study->table = pt_table_of(study->forecaster.features, file->bars, end);
+    if (!study->table) return pt_fail_memory(err);
     size_t unseen_first = first, unseen_end = end;
     if (pt_seen_narrow(&study->seen, file->bars, &unseen_first, &unseen_end) &&
         unseen_end - unseen_first < end - first && add_period(study, unseen_first, unseen_end, err))
@@ -91,8 +88,8 @@ void pt_study_free(pt_study *study) {
         pt_backtest_free(&study->periods[i].model);
         pt_backtest_free(&study->periods[i].buy_and_hold);
     }
-    free(study->features);
-    pt_net_free(study->net);
+    free(study->table);
+    pt_forecaster_close(&study->forecaster);
     pt_device_close(study->device);
     pt_sim_free(&study->sim);
     pt_seen_free(&study->seen);

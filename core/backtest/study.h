@@ -30,8 +30,9 @@ typedef struct {
     size_t period_count;
 
     pt_device *device;
-    pt_net *net;
-    float *features;
+    pt_forecaster forecaster;
+    pt_table *table;
+    bool present_costs;
 } pt_study;
 
 /* Fills in a study that the caller frees, even on failure. Without a `from`, it keeps to bars that

@@ -1,6 +1,8 @@
 /* core/forecast/answer.h: all that a trading model says on one bar, as a plain value. */
 #pragma once
 
+#include <stddef.h>
+
 #include "core/forecast/forecast.h"
 #include "core/forecast/policy.h"
 

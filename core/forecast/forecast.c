@@ -1,5 +1,8 @@
 #include "core/forecast/forecast.h"
 
+#include <math.h>
+#include <stddef.h>
+
 const float pt_forecast_levels[PT_FORECAST_LEVELS] = {0.01f, 0.025f, 0.05f, 0.1f,   0.25f, 0.5f,
                                                       0.75f, 0.9f,   0.95f, 0.975f, 0.99f};
 
@@ -14,4 +17,54 @@ void pt_forecast_outcome(double prices[PT_PRICES], const pt_bar *bar, uint32_t h
     prices[PT_PRICE_CLOSE] = bar[horizon].close;
     prices[PT_PRICE_LOW] = low;
     prices[PT_PRICE_HIGH] = high;
+}
+
+/* No forecast goes beyond this many e-foldings of the price, so that all are finite and above 0. */
+static const float widest_log_return = 10;
+
+/* Most returns are small, and for those a short series is as exact as expm1f and vectorises. */
+static void to_basis_points(float *bp, const float *quantiles, float unit) {
+    enum { COUNT = PT_PRICES * PT_FORECAST_LEVELS };
+    static const float small = 0.25f;
+    for (size_t i = 0; i < COUNT; i++) {
+        float x = quantiles[i] * unit;
+        float tail = 1.0f / 24 + x * (1.0f / 120 + x * (1.0f / 720 + x * (1.0f / 5040)));
+        bp[i] = 1e4f * (x + x * x * (0.5f + x * (1.0f / 6 + x * tail)));
+    }
+    for (size_t i = 0; i < COUNT; i++) {
+        float x = quantiles[i] * unit;
+        if (fabsf(x) > small)
+            bp[i] = 1e4f * expm1f(copysignf(fminf(fabsf(x), widest_log_return), x));
+    }
+}
+
+/* Straight between the levels, with exponential tails through the two outermost on each side. */
+static float mean_of(const float q[PT_FORECAST_LEVELS]) {
+    enum { LAST = PT_FORECAST_LEVELS - 1 };
+    const float *level = pt_forecast_levels, decay = 1 / logf(level[1] / level[0]);
+    float mean =
+        level[0] * (q[0] - decay * (q[1] - q[0]) + q[LAST] + decay * (q[LAST] - q[LAST - 1]));
+    for (size_t i = 0; i < LAST; i++) mean += (level[i + 1] - level[i]) * (q[i] + q[i + 1]) / 2;
+    return mean;
+}
+
+void pt_forecast_from_log_returns(pt_forecast *forecast, uint32_t horizon, float unit,
+                                  const float *quantiles) {
+    float bp[PT_PRICES * PT_FORECAST_LEVELS];
+    to_basis_points(bp, quantiles, unit);
+    for (size_t price = 0; price < PT_PRICES; price++) {
+        float below = -INFINITY; /* Rounding must not let a quantile fall. */
+        for (size_t i = 0; i < PT_FORECAST_LEVELS; i++) {
+            float q = bp[price * PT_FORECAST_LEVELS + i];
+            forecast->quantiles[price][i] = below = q > below ? q : below;
+        }
+    }
+    const float *close = forecast->quantiles[PT_PRICE_CLOSE];
+    float *low = forecast->quantiles[PT_PRICE_LOW], *high = forecast->quantiles[PT_PRICE_HIGH];
+    for (size_t i = 0; i < PT_FORECAST_LEVELS; i++) {
+        low[i] = low[i] < close[i] ? low[i] : close[i];
+        high[i] = high[i] > close[i] ? high[i] : close[i];
+    }
+    forecast->horizon = horizon;
+    forecast->expected = mean_of(close);
 }

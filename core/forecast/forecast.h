@@ -2,6 +2,8 @@
  * no account and no cost bears on it. */
 #pragma once
 
+#include <stddef.h>
+
 #include "core/market/market.h"
 
 enum { PT_FORECAST_LEVELS = 11, PT_FORECAST_MEDIAN = PT_FORECAST_LEVELS / 2 };
@@ -24,3 +26,18 @@ extern const char *const pt_price_names[PT_PRICES];
 
 /* The prices that settle a forecast made at the close of `bar`, which `horizon` more follow. */
 void pt_forecast_outcome(double prices[PT_PRICES], const pt_bar *bar, uint32_t horizon);
+/* Makes a forecast from the ordered quantiles [PT_PRICES][PT_FORECAST_LEVELS] of finite log
+ * returns, given as multiples of `unit`. */
+void pt_forecast_from_log_returns(pt_forecast *forecast, uint32_t horizon, float unit,
+                                  const float *quantiles);
+
+/* The mean, over `count` levels, of the loss of their quantiles for one outcome. */
+static inline double pt_pinball_loss(const float *levels, const float *quantiles, size_t count,
+                                     double outcome) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        double miss = outcome - quantiles[i];
+        sum += miss * ((double)levels[i] - (miss <= 0));
+    }
+    return sum / (double)count;
+}

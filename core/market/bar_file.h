@@ -40,5 +40,15 @@ void pt_bar_file_free(pt_bar_file *file);
 
 /* The index of the first bar at or after time; count if there is none. */
 size_t pt_bars_find(const pt_bar *bars, size_t count, int64_t time);
-/* Writes clean CSV that reads back to the same bars, with each bar's 12 values if asked. */
-pt_code pt_bars_write(FILE *out, const pt_bar *bars, size_t count, bool features, pt_error *err);
+/* Further columns to write beside bars. */
+typedef struct {
+    size_t count; /* At most PT_MOST_WRITTEN_COLUMNS. */
+    const char *const *names;
+    const float *values; /* [bar][count] */
+} pt_bar_columns;
+
+enum { PT_MOST_WRITTEN_COLUMNS = 16 };
+
+/* Writes clean CSV that reads back to the same bars. `extra` may be NULL. */
+pt_code pt_bars_write(FILE *out, const pt_bar *bars, size_t count, const pt_bar_columns *extra,
+                      pt_error *err);

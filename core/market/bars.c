@@ -7,7 +7,6 @@
 #include "base/number.h"
 #include "base/times.h"
 #include "core/market/bar_file.h"
-#include "core/market/indicators.h"
 
 size_t pt_bars_find(const pt_bar *bars, size_t count, int64_t time) {
     size_t low = 0, high = count;
@@ -21,7 +20,7 @@ size_t pt_bars_find(const pt_bar *bars, size_t count, int64_t time) {
     return low;
 }
 
-enum { BLOCK_BYTES = 1 << 16, ROW_BYTES = (7 + PT_BAR_FEATURES) * (PT_NUMBER_BYTES + 1) };
+enum { BLOCK_BYTES = 1 << 16, ROW_BYTES = (7 + PT_MOST_WRITTEN_COLUMNS) * (PT_NUMBER_BYTES + 1) };
 
 static char *put(char *at, char c) {
     *at = c;
@@ -34,7 +33,7 @@ typedef struct {
     char text[sizeof "2023-03-01" - 1];
 } day;
 
-static char *format_row(char *at, day *today, const pt_bar *bar, const float *features) {
+static char *format_row(char *at, day *today, const pt_bar *bar, const float *extra, size_t count) {
     int64_t number = (bar->time - PT_TIME_FIRST) / PT_DAY;
     if (number != today->number) pt_time_write_day(today->text, bar->time);
     today->number = number;
@@ -42,26 +41,24 @@ static char *format_row(char *at, day *today, const pt_bar *bar, const float *fe
     const double values[] = {bar->open, bar->high, bar->low, bar->close, bar->volume, bar->spread};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
         at = pt_number_format(put(at, ','), values[i]);
-    for (size_t i = 0; features && i < PT_BAR_FEATURES; i++)
-        at = pt_number_format_float(put(at, ','), features[i]);
+    for (size_t i = 0; i < count; i++) at = pt_number_format_float(put(at, ','), extra[i]);
     return put(at, '\n');
 }
 
-pt_code pt_bars_write(FILE *out, const pt_bar *bars, size_t count, bool features, pt_error *err) {
-    float *table = features ? pt_indicators_table(bars, count) : NULL;
-    if (features && !table) return pt_fail_memory(err);
+pt_code pt_bars_write(FILE *out, const pt_bar *bars, size_t count, const pt_bar_columns *extra,
+                      pt_error *err) {
+    size_t columns = extra ? extra->count : 0;
     fputs("time,open,high,low,close,volume,spread", out);
-    for (size_t i = 0; features && i < PT_BAR_FEATURES; i++)
-        fprintf(out, ",%s", pt_feature_names[i]);
+    for (size_t i = 0; i < columns; i++) fprintf(out, ",%s", extra->names[i]);
     fputc('\n', out);
     day today = {.number = -1};
     for (size_t t = 0; t < count && !ferror(out);) {
         char block[BLOCK_BYTES + ROW_BYTES], *at = block;
         for (; t < count && at < block + BLOCK_BYTES; t++)
-            at = format_row(at, &today, &bars[t], features ? table + t * PT_BAR_FEATURES : NULL);
+            at = format_row(at, &today, &bars[t], extra ? extra->values + t * columns : NULL,
+                            columns);
         fwrite(block, 1, (size_t)(at - block), out);
     }
-    free(table);
     if (fflush(out) == 0 && !ferror(out)) return PT_OK;
     return pt_fail(err, PT_ERR_IO, "write the bars: %s", strerror(errno));
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/times.h"
-#include "core/market/state.h"
 #include "core/market/symbol.h"
 #include "core/market/timeframe.h"
 
@@ -65,19 +64,11 @@ pt_code pt_check_bars(const pt_bar *bars, size_t count, pt_error *err) {
 }
 
 pt_code pt_check_history(const pt_market *market, const pt_bar *bars, size_t count, pt_error *err) {
-    if (count < pt_state_bars_needed(market))
+    if (count < market->bars_needed)
         return pt_fail(err, PT_ERR_MORE_BARS, "the model needs %u bars, but there are %zu",
-                       pt_state_bars_needed(market), count);
+                       market->bars_needed, count);
     pt_timeframe timeframe = pt_timeframe_of(bars, count);
     return pt_timeframe_check(&timeframe, market->timeframe_seconds, err);
-}
-
-pt_code pt_check_gap(const pt_market *market, int64_t previous, int64_t time, pt_error *err) {
-    if (2 * (time - previous) >= market->timeframe_seconds) return PT_OK;
-    return pt_fail(err, PT_ERR_INVALID,
-                   "the bar of %s comes less than half the model's timeframe (%s) after that of %s",
-                   pt_time_format(time).text, pt_time_format_span(market->timeframe_seconds).text,
-                   pt_time_format(previous).text);
 }
 
 pt_code pt_check_symbol(const pt_market *market, const char *symbol, pt_error *err) {

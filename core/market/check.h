@@ -15,8 +15,6 @@ pt_code pt_check_bars(const pt_bar *bars, size_t count, pt_error *err);
 /* That checked bars are enough for a decision (else PT_ERR_MORE_BARS), and that they pass
  * pt_timeframe_check. */
 pt_code pt_check_history(const pt_market *market, const pt_bar *bars, size_t count, pt_error *err);
-/* That a later bar comes at least half a timeframe after the one before it. */
-pt_code pt_check_gap(const pt_market *market, int64_t previous, int64_t time, pt_error *err);
 /* That symbol, which may be NULL, is the model's or a broker's name for it. */
 pt_code pt_check_symbol(const pt_market *market, const char *symbol, pt_error *err);
 pt_code pt_check_account(const pt_account *account, pt_error *err);

@@ -3,29 +3,7 @@
 
 #include <stdint.h>
 
-/* The values that a model sees of each bar. */
-enum {
-    PT_FEATURE_BODY,
-    PT_FEATURE_UP,
-    PT_FEATURE_DOWN,
-    PT_FEATURE_VOLUME,
-    PT_FEATURE_HOUR,
-    PT_FEATURE_WEEKDAY,
-    PT_FEATURE_MONTH,
-    PT_FEATURE_RSI,
-    PT_FEATURE_CCI,
-    PT_FEATURE_ATR,
-    PT_FEATURE_MACD,
-    PT_FEATURE_SIGNAL,
-    PT_BAR_FEATURES,
-};
-
-enum {
-    PT_ACCOUNT_FEATURES = 9,
-    PT_WARMUP_BARS = 280, /* Beyond the history, for the averages to forget how they started. */
-};
-
-enum { PT_MOST_HORIZONS = 8 };
+enum { PT_MOST_HORIZONS = 8, PT_MOST_COST_BP = 10000 };
 
 /* In the order of a model's outputs. */
 typedef enum { PT_BUY, PT_SELL, PT_CLOSE, PT_HOLD, PT_ACTIONS } pt_action;
@@ -37,6 +15,11 @@ typedef struct {
     const double *inputs; /* Borrowed: the user's own, NAN where missing. NULL without any. */
 } pt_bar;
 
+static inline double pt_bar_true_range(const pt_bar *bar, double previous_close) {
+    return (bar->high > previous_close ? bar->high : previous_close) -
+           (bar->low < previous_close ? bar->low : previous_close);
+}
+
 typedef struct {
     double balance, equity, free_margin;
     double order_lots, long_lots, short_lots;
@@ -45,7 +28,12 @@ typedef struct {
 
 /* What a trading model was made for. */
 typedef struct {
-    uint32_t history, timeframe_seconds, max_orders;
-    char symbol[64]; /* Empty for any. */
+    uint32_t history, max_orders;
+    uint32_t timeframe_seconds; /* 0 for any. */
+    char symbol[64];            /* Empty for any. */
     double discount, min_edge_bp;
+    double cost_bp; /* Of an order, where the model's unit is volatility. */
+    /* These follow from the model's features: the fewest bars that get an answer, and the number
+     * beyond which more change nothing. */
+    uint32_t bars_needed, bars_wanted;
 } pt_market;

@@ -4,7 +4,7 @@
  * layer is written straight through and its caller checks once. */
 #pragma once
 
-#include "core/model/model.h"
+#include "core/model/layout.h"
 
 /* A value of the program with its shape. */
 typedef struct {

@@ -79,17 +79,20 @@ static pt_value lower_batch_norm(const pt_layer *l, pt_builder *b, pt_value x) {
     pt_op op = norm(b, PT_OP_NORMALIZE, NULL, n);
     op.normalize.mean = pt_builder_tensor(b, NULL, "running_mean", PT_TENSOR_MEAN, n, 0);
     op.normalize.variance = pt_builder_tensor(b, NULL, "running_var", PT_TENSOR_VARIANCE, n, 0);
-    return map(b, as_flat(x), op);
+    return (pt_value){map(b, as_flat(x), op).id, x.tokens, x.width};
 }
 
 static pt_value lower_conv(const pt_layer *l, pt_builder *b, pt_value x) {
-    size_t n = size_of(x);
-    if (l->window > n) {
-        pt_builder_refuse(b, "\"window\" %u exceeds the %zu values that come in", l->window, n);
+    size_t n = size_of(x), window = l->window ? l->window : x.width;
+    size_t step = l->step ? l->step : x.width;
+    if (!l->window != !l->step)
+        pt_builder_refuse(b, "\"%s\" is missing", l->window ? "step" : "window");
+    if (window > n) {
+        pt_builder_refuse(b, "\"window\" %zu exceeds the %zu values that come in", window, n);
         return x;
     }
-    pt_value windows = {x.id, (n - l->window + l->step - 1) / l->step + 1, l->window};
-    return slide(b, NULL, windows, l->step, l->size, activation_or(l->activation, PT_ACT_NONE));
+    pt_value windows = {x.id, (n - window + step - 1) / step + 1, window};
+    return slide(b, NULL, windows, step, l->size, activation_or(l->activation, PT_ACT_NONE));
 }
 
 static pt_value lower_dense(const pt_layer *l, pt_builder *b, pt_value x) {
@@ -139,8 +142,15 @@ static pt_value lower_fqf(const pt_layer *l, pt_builder *b, pt_value x) {
     return pt_builder_op(b, 1, l->actions + 2 * all, op);
 }
 
+static pt_value lower_forecast(const pt_layer *l, pt_builder *b, pt_value x) {
+    size_t ladders = l->horizon_count * PT_HEAD_PRICES;
+    pt_value raw = linear(b, NULL, as_flat(x), ladders * (PT_HEAD_LEVELS + 1), PT_ACT_NONE);
+    return pt_builder_op(b, ladders, PT_HEAD_LEVELS, (pt_op){.kind = PT_OP_LADDER, .in = {raw.id}});
+}
+
 /* clang-format off */
-#define TYPE {.name = "type", .kind = PT_SETTING_NESTED}
+#define NESTED(key) {.name = #key, .kind = PT_SETTING_NESTED}
+#define COMMON NESTED(type), {PT_SETTING("name", CHARS, pt_layer, name), .max = PT_NAME_BYTES - 1}, NESTED(from)
 #define FLAG(key) {PT_SETTING(#key, FLAG, pt_layer, key)}
 #define RATE(key) {PT_SETTING(#key, NUMBER, pt_layer, key), .max = 1, .below_max = true}
 #define SHARE(key) {PT_SETTING(#key, NUMBER, pt_layer, key), .max = 1, .above_min = true}
@@ -150,20 +160,21 @@ static pt_value lower_fqf(const pt_layer *l, pt_builder *b, pt_value x) {
      .required = (needed)}
 #define SIZE(key) COUNT(#key, key, true)
 
-static const pt_setting batch_norm_keys[] = {TYPE, {0}};
+static const pt_setting batch_norm_keys[] = {COMMON, {0}};
 static const pt_setting conv_keys[] = {
-    TYPE, SIZE(window), SIZE(step), COUNT("filters", size, true), CHOICE(activation, activations),
-    {0}};
+    COMMON, COUNT("window", window, false), COUNT("step", step, false),
+    COUNT("filters", size, true), CHOICE(activation, activations), {0}};
 static const pt_setting dense_keys[] = {
-    TYPE, SIZE(size), COUNT("width", width, false), CHOICE(activation, activations), {0}};
+    COMMON, SIZE(size), COUNT("width", width, false), CHOICE(activation, activations), {0}};
 static const pt_setting embedding_keys[] = {
-    TYPE, SIZE(vocabulary), SIZE(width), CHOICE(positions, positions), RATE(dropout), {0}};
+    COMMON, SIZE(vocabulary), SIZE(width), CHOICE(positions, positions), RATE(dropout), {0}};
 static const pt_setting attention_keys[] = {
-    TYPE, SIZE(width), SIZE(heads), SIZE(head_size), SIZE(hidden), SHARE(keep),
+    COMMON, SIZE(width), SIZE(heads), SIZE(head_size), SIZE(hidden), SHARE(keep),
     CHOICE(scores, scores), FLAG(causal), CHOICE(pattern, patterns),
     COUNT("span", span, false), CHOICE(activation, activations),
     CHOICE(output_activation, activations), RATE(dropout), {0}};
-static const pt_setting fqf_keys[] = {TYPE, SIZE(actions), SIZE(quantiles), {0}};
+static const pt_setting fqf_keys[] = {COMMON, SIZE(actions), SIZE(quantiles), {0}};
+static const pt_setting forecast_keys[] = {COMMON, NESTED(horizons), {0}};
 /* clang-format on */
 
 static const pt_layer_kind kinds[] = {
@@ -173,8 +184,23 @@ static const pt_layer_kind kinds[] = {
     {"embedding", embedding_keys, true, lower_embedding},
     {"attention", attention_keys, true, lower_attention},
     {"fqf", fqf_keys, false, lower_fqf},
+    {"forecast", forecast_keys, false, lower_forecast},
     {0},
 };
+
+static pt_code read_horizons(const json_t *list, pt_layer *layer, pt_error *err) {
+    layer->horizon_count = json_array_size(list);
+    bool ok = layer->horizon_count >= 1 && layer->horizon_count <= PT_MOST_HORIZONS;
+    for (size_t i = 0; ok && i < layer->horizon_count; i++) {
+        json_int_t bars = json_integer_value(json_array_get(list, i));
+        ok = bars > (i ? layer->horizons[i - 1] : 0) && bars <= PT_MOST_HORIZON_BARS;
+        layer->horizons[i] = (uint32_t)bars;
+    }
+    if (ok) return PT_OK;
+    return pt_fail(err, PT_ERR_INVALID,
+                   "\"horizons\" must be 1 to %d rising numbers of bars, from 1 to %d",
+                   PT_MOST_HORIZONS, PT_MOST_HORIZON_BARS);
+}
 
 pt_code pt_layer_read(const json_t *object, pt_layer *layer, pt_error *err) {
     *layer = (pt_layer){.activation = UNSET, .keep = 1};
@@ -183,7 +209,9 @@ pt_code pt_layer_read(const json_t *object, pt_layer *layer, pt_error *err) {
     for (const pt_layer_kind *kind = kinds; kind->name; kind++) {
         if (strcmp(kind->name, type) != 0) continue;
         layer->kind = kind;
-        return pt_fields_read(object, kind->fields, layer, err);
+        if (pt_fields_read(object, kind->fields, layer, err)) return err->code;
+        if (kind->fields != forecast_keys) return PT_OK;
+        return read_horizons(json_object_get(object, "horizons"), layer, err);
     }
     pt_fail(err, PT_ERR_INVALID, "unknown layer type \"%.64s\"", type);
     for (const pt_layer_kind *kind = kinds; kind->name; kind++)

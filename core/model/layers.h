@@ -4,6 +4,8 @@
 #include "base/fields.h"
 #include "core/model/builder.h"
 
+enum { PT_LAYER_MOST_SOURCES = 8 };
+
 typedef struct pt_layer pt_layer;
 
 typedef struct {
@@ -17,6 +19,11 @@ typedef struct {
 /* The keys of every type; those that are absent are 0 or their default. */
 struct pt_layer {
     const pt_layer_kind *kind;
+    char name[PT_NAME_BYTES];
+    int from[PT_LAYER_MOST_SOURCES]; /* See core/model/graph.h. */
+    size_t from_count;
+    uint32_t horizons[PT_MOST_HORIZONS];
+    size_t horizon_count;
     uint32_t size, width, window, step, vocabulary, hidden, heads, head_size, span;
     uint32_t actions, quantiles;
     int activation, output_activation, positions, scores, pattern;

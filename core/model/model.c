@@ -5,12 +5,16 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "core/model/architecture_json.h"
+#include "core/model/graph.h"
 #include "core/model/internal.h"
+#include "core/model/trading.h"
 
 pt_model *pt_model_declare(const char *architecture_json, pt_error *err) {
     pt_model *model = calloc(1, sizeof *model);
     pt_code rc = model ? pt_architecture_read(&model->architecture, architecture_json, err)
                        : pt_fail_memory(err);
+    if (model) model->format = PT_MODEL_FORMAT;
     if (rc == PT_OK) return model;
     pt_model_free(model);
     return NULL;
@@ -47,6 +51,29 @@ pt_model *pt_model_new(const char *architecture_json, uint64_t seed, pt_error *e
     return model;
 }
 
+pt_model *pt_model_compose(const json_t *architecture, uint64_t seed, pt_error *err) {
+    json_t *complete = json_deep_copy(architecture);
+    pt_code rc = complete ? pt_trading_complete(complete, err) : pt_fail_memory(err);
+    char *text = rc ? NULL : json_dumps(complete, PT_MODEL_JSON);
+    if (!rc && !text) pt_fail_memory(err);
+    pt_model *model = text ? pt_model_new(text, seed, err) : NULL;
+    free(text);
+    json_decref(complete);
+    return model;
+}
+
+pt_model *pt_model_copy(const pt_model *model, pt_error *err) {
+    pt_model *copy = pt_model_declare(model->architecture.text, err);
+    if (!copy || pt_model_allocate(copy, err) != PT_OK) {
+        pt_model_free(copy);
+        return NULL;
+    }
+    memcpy(copy->params, model->params, model->architecture.program.param_count * sizeof(float));
+    memcpy(copy->version, model->version, sizeof copy->version);
+    pt_model_set_training(copy, model->training);
+    return copy;
+}
+
 void pt_model_free(pt_model *model) {
     if (!model) return;
     json_decref(model->training);
@@ -56,6 +83,8 @@ void pt_model_free(pt_model *model) {
 }
 
 const char *pt_model_version(const pt_model *model) { return model->version; }
+
+int pt_model_format(const pt_model *model) { return model->format; }
 
 const json_t *pt_model_architecture(const pt_model *model) { return model->architecture.json; }
 
@@ -67,6 +96,18 @@ const pt_layer_summary *pt_model_layers(const pt_model *model, size_t *count) {
 const pt_market *pt_model_market(const pt_model *model) {
     return model->architecture.market.history ? &model->architecture.market : NULL;
 }
+
+const pt_features *pt_model_features(const pt_model *model) {
+    return pt_model_market(model) ? &model->architecture.features : NULL;
+}
+
+int pt_model_layer_named(const pt_model *model, const char *name) {
+    for (size_t i = 0; *name && i < model->architecture.layer_count; i++)
+        if (!strcmp(model->architecture.layers[i].name, name)) return (int)i;
+    return PT_NONE;
+}
+
+int pt_model_head(const pt_model *model, pt_head head) { return model->architecture.heads[head]; }
 
 pt_code pt_model_set_market(pt_model *model, const pt_market *market, pt_error *err) {
     return pt_architecture_set_market(&model->architecture, market, err);
@@ -115,7 +156,21 @@ const pt_tensor *pt_model_tensor(const pt_model *model, int layer, const char *n
     return NULL;
 }
 
-pt_model_values pt_model_append(const pt_model *model, pt_program *program, int input,
-                                pt_pass pass) {
-    return pt_architecture_append(&model->architecture, program, input, pass);
+pt_input_norm pt_model_input_norm(const pt_model *model, pt_head head, size_t input) {
+    size_t first;
+    int layer = pt_graph_norm_of(&model->architecture, head, input, &first);
+    if (layer == PT_NONE) return (pt_input_norm){.layer = PT_NONE};
+    float *at = model->params + (input - first);
+    return (pt_input_norm){at + pt_model_tensor(model, layer, "running_mean")->offset,
+                           at + pt_model_tensor(model, layer, "running_var")->offset,
+                           at + pt_model_tensor(model, layer, "weight")->offset,
+                           at + pt_model_tensor(model, layer, "bias")->offset, layer};
+}
+
+pt_model_values pt_model_append(const pt_model *model, pt_program *program, pt_model_graph *graph) {
+    const pt_architecture *a = &model->architecture;
+    program->ragged = a->program.ragged;
+    if (program->param_count < a->program.param_count)
+        program->param_count = a->program.param_count;
+    return pt_graph_lower(a, &(pt_builder){.program = program}, graph);
 }

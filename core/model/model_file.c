@@ -9,9 +9,11 @@
 #include "base/file.h"
 #include "core/model/internal.h"
 #include "core/model/limits.h"
+#include "core/model/model.h"
 #include "core/model/safetensors.h"
 
-#define FORMAT "1"
+/* Format 2 only adds keys to the architecture, so one reader serves both. */
+#define FORMAT "2"
 
 enum { KEY_FORMAT, KEY_ARCHITECTURE, KEY_SHA256, KEY_TRAINING, KEYS };
 static const char *const keys[KEYS] = {"pareto.format", "pareto.architecture", "pareto.sha256",
@@ -66,9 +68,11 @@ static pt_code check_values(const pt_model *model, pt_error *err) {
 static pt_code read_metadata(json_t *metadata, const char *values[KEYS], pt_error *err) {
     for (int k = 0; k < KEYS; k++)
         values[k] = json_string_value(json_object_get(metadata, keys[k]));
-    if (values[KEY_FORMAT] && strcmp(values[KEY_FORMAT], FORMAT) != 0)
-        return pt_fail(err, PT_ERR_INVALID, "unknown %s \"%.32s\": this version reads " FORMAT,
-                       keys[KEY_FORMAT], values[KEY_FORMAT]);
+    const char *format = values[KEY_FORMAT];
+    if (format && strcmp(format, "1") != 0 && strcmp(format, FORMAT) != 0)
+        return pt_fail(err, PT_ERR_INVALID,
+                       "unknown %s \"%.32s\": this version reads 1 and " FORMAT, keys[KEY_FORMAT],
+                       values[KEY_FORMAT]);
     for (int k = 0; k < KEY_TRAINING; k++)
         if (!values[k])
             return pt_fail(err, PT_ERR_INVALID, "not a pareto model: the metadata lacks %s",
@@ -96,6 +100,7 @@ static pt_code fill(pt_model *model, const pt_safetensors *file, const char *con
         return pt_fail(err, PT_ERR_INVALID,
                        "wrong checksum: the contents give %s, and the file states %.64s",
                        model->version, values[KEY_SHA256]);
+    model->format = values[KEY_FORMAT][0] - '0';
     const char *training = values[KEY_TRAINING];
     if (training) {
         model->training = pt_fields_parse(training, strlen(training), keys[KEY_TRAINING], err);

@@ -1,4 +1,4 @@
-pt_folder(USES core/backtest core/publish)
+pt_folder(USES core/backtest)
 
 # Each preset is built in as pt_preset_NAME, and listed for preset.c.
 pt_sources(presets ${PROJECT_SOURCE_DIR}/conf/presets/*.yaml)

@@ -1,20 +1,12 @@
-/* core/train/evaluation.h: how a trading model does on a part of history. */
+/* core/train/evaluation.h: how a model's outlooks do on a part of history. Each function takes a
+ * forecaster whose net has the parameters to be evaluated. */
 #pragma once
 
 #include "core/backtest/backtest.h"
-#include "core/train/history.h"
+#include "core/train/dataset.h"
 
-/* For pt_judge_loss, wherever direction matters more than the distribution's width. */
-enum { PT_DIRECTION_EMPHASIS = 3 };
-/* A min_edge that no forecast reaches. */
+/* A min_edge that no outlook reaches. */
 #define PT_NEVER_TRADE_BP 1e9
-
-/* Both are borrowed. The net runs the model's program with the parameters to be judged. */
-typedef struct {
-    const pt_history *history;
-    const pt_model *model;
-    pt_net *net;
-} pt_judge;
 
 typedef struct {
     pt_statistics statistics;
@@ -23,17 +15,19 @@ typedef struct {
 
 typedef struct {
     double min_edge_bp;
-    pt_statistics unguarded; /* With a min_edge of 0. */
-    bool rollover;           /* It never trades, but would if profits around midnight counted. */
+    bool refuted;  /* With a min_edge of 0 it loses money, by more than chance. */
+    bool rollover; /* It never trades, but would if profits around midnight counted. */
 } pt_edge_choice;
 
-/* Scores the forecast for buy with nothing open on the validation part: the mean pinball loss in
- * basis points, times the share of the outcomes' variance that `expected` leaves, to the power of
- * `emphasis`. Direction moves the pinball loss by less than a change in the price's level does. */
-pt_code pt_judge_loss(const pt_judge *judge, double emphasis, double *loss, pt_error *err);
+/* The loss that chooses a checkpoint, for buy with nothing open on the validation part: the mean
+ * pinball loss in basis points, times the cube of the share of the outcomes' variance that
+ * `expected` leaves. Direction alone moves the pinball loss too little. */
+pt_code pt_evaluate_outlooks(const pt_forecaster *f, const pt_dataset *data, double *loss,
+                             pt_error *err);
 /* Finds a min_edge whose profit on the validation part is `significance` standard errors above 0,
  * even without the hours around midnight; or else PT_NEVER_TRADE_BP. */
-pt_code pt_judge_edge(const pt_judge *judge, double significance, pt_edge_choice *choice,
-                      pt_error *err);
-/* Backtests a part that is not empty, with the model's min_edge. */
-pt_code pt_judge_part(const pt_judge *judge, const pt_part *part, pt_result *result, pt_error *err);
+pt_code pt_evaluate_edge(const pt_forecaster *f, const pt_dataset *data, double significance,
+                         pt_edge_choice *choice, pt_error *err);
+/* Backtests a part with the forecaster's min_edge. An empty part gives zeros. */
+pt_code pt_evaluate_part(const pt_forecaster *f, const pt_dataset *data, const pt_part *part,
+                         pt_result *result, pt_error *err);

@@ -3,111 +3,106 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "core/forecast/policy.h"
-#include "core/market/state.h"
+#include "core/train/normalization.h"
+
+/* The deviation of the gates' random biases. They are the positional encoding: all that tells
+ * attention where a bar stands. They are small beside the inputs, whose deviation is 1. */
+static const double position_deviation = 0.2;
+/* The factor on the last matrix of each branch. Attention then starts as almost the identity, and
+ * the head as almost the same for every row, so the first steps do not have to undo noise. */
+static const float branch_gain = 0.1f;
+/* The gate of an input that a trained model gains: enough for a gradient, too little to upset it.
+ */
+static const float new_gate = 0.1f;
+/* The width of close's distribution beside the other actions': it leaves nothing open. */
+static const double closed_width = 0.04;
 
 static float *values_of(const pt_model *model, int layer, const char *name) {
     return pt_model_params(model) + pt_model_tensor(model, layer, name)->offset;
 }
 
-/* A tensor of the fqf layer. */
-static const pt_tensor *of_head(const pt_model *model, const char *name) {
-    size_t layers;
-    pt_model_layers(model, &layers);
-    return pt_model_tensor(model, (int)layers - 1, name);
+static pt_input_norm gates_of(const pt_model *model, const pt_dataset *data) {
+    return pt_model_input_norm(model, PT_HEAD_OUTLOOKS, pt_dataset_group(data)->offset);
 }
 
-static size_t bar_inputs(const pt_model *model) {
-    return pt_model_input_size(model) - PT_ACCOUNT_FEATURES;
+static void normalize_account(pt_model *model, const pt_dataset *data, bool whole, uint64_t seed) {
+    const pt_features *features = data->forecaster.features;
+    pt_moments moments[PT_ACCOUNT_MOST_VALUES] = {0};
+    for (size_t t = data->parts.training.first; t < data->parts.training.end; t++) {
+        pt_position position = pt_dataset_position(data, t, &seed);
+        pt_account account = pt_sim_account(&data->sim, &position, t);
+        float values[PT_ACCOUNT_MOST_VALUES];
+        pt_forecaster_account(&data->forecaster, data->table, t, &account, 0, values);
+        pt_moments_add(moments, values, PT_ACCOUNT_VALUES);
+    }
+    for (size_t i = 0; i < PT_ACCOUNT_VALUES && !whole; i++)
+        if (i != PT_ACCOUNT_LONG_ORDERS && i != PT_ACCOUNT_SHORT_ORDERS)
+            moments[i] = (pt_moments){0};
+    /* The cost is between -1 and 1 already. Stretching the little that it varies in training would
+     * make a cost that was never seen an extreme input. */
+    moments[PT_ACCOUNT_COST] = (pt_moments){.count = 1, .squares = 1};
+    pt_moments_write(moments, features->account_size,
+                     pt_model_input_norm(model, PT_HEAD_OUTLOOKS, features->account_offset),
+                     features->account_size);
 }
 
-/* Welford's running mean, and sum of squared deviations. A constant gives exactly 0. */
+/* The dense layer that joins one token for each bar, and perhaps the account's. */
 typedef struct {
-    double mean, squares;
-} moments;
+    const pt_tensor *matrix; /* NULL if there is none. */
+    size_t token_width;
+} joining_layer;
 
-static void observe(moments *m, const float *values, size_t width, size_t earlier) {
-    for (size_t i = 0; i < width; i++) {
-        double deviation = values[i] - m[i].mean;
-        m[i].mean += deviation / (double)(earlier + 1);
-        m[i].squares += deviation * (values[i] - m[i].mean);
-    }
-}
-
-/* A feature has the same statistics at every lag. A variance of 0 hides an input for good. */
-static void normalise(pt_model *model, const pt_history *history, bool whole_account,
-                      uint64_t seed) {
-    const pt_part *part = &history->parts.training;
-    moments bar[PT_BAR_FEATURES] = {0}, account[PT_ACCOUNT_FEATURES] = {0};
-    for (size_t t = part->first; t < part->end; t++) {
-        pt_position position = pt_history_position(history, t, &seed);
-        pt_account held = pt_sim_account(history->sim, &position, t);
-        float values[PT_ACCOUNT_FEATURES];
-        pt_state_account(values, &held);
-        observe(account, values, PT_ACCOUNT_FEATURES, t - part->first);
-        observe(bar, pt_history_bar(history, t), PT_BAR_FEATURES, t - part->first);
-    }
-    for (size_t i = 0; i < PT_ACCOUNT_FEATURES && !whole_account; i++)
-        if (i != PT_STATE_LONG_ORDERS && i != PT_STATE_SHORT_ORDERS) account[i] = (moments){0};
-    float *mean = values_of(model, 0, "running_mean");
-    float *variance = values_of(model, 0, "running_var");
-    for (size_t i = 0, bars = bar_inputs(model); i < bars + PT_ACCOUNT_FEATURES; i++) {
-        moments m = i < bars ? bar[i % PT_BAR_FEATURES] : account[i - bars];
-        mean[i] = (float)m.mean;
-        variance[i] = (float)(m.squares / (double)pt_part_size(part));
-    }
-}
-
-/* The matrix of the dense layer that joins one token for each bar, and the account's; or NULL. */
-static const pt_tensor *joining_matrix(const pt_model *model, size_t *token_width) {
-    size_t count;
+static joining_layer find_joining_layer(const pt_model *model, const pt_dataset *data) {
+    size_t count, history = pt_dataset_group(data)->history;
     const pt_layer_summary *layers = pt_model_layers(model, &count);
-    for (size_t i = 2; i < count; i++) {
-        if (layers[i - 1].tokens != pt_model_market(model)->history + 1) return NULL;
-        *token_width = layers[i - 1].width;
-        if (layers[i].tokens == 1 && !strcmp(layers[i].type, "dense"))
-            return pt_model_tensor(model, (int)i, "weight");
+    int norm = gates_of(model, data).layer, last = norm;
+    size_t tokens = history + layers[norm].reads_account;
+    for (int i = norm + 1; (size_t)i < count; i++) {
+        if (layers[i].source != last) continue;
+        if (last != norm && layers[i].tokens == 1 && !strcmp(layers[i].type, "dense"))
+            return (joining_layer){pt_model_tensor(model, i, "weight"), layers[last].width};
+        if (layers[i].tokens != tokens) break;
+        last = i;
     }
-    return NULL;
+    return (joining_layer){0};
 }
 
-/* A bar with no open input yields an almost constant token. Thousands of constant inputs act as
+/* A bar with no selected input yields an almost constant token. Thousands of constant inputs act as
  * one bias with thousands of times the learning rate, so the joining layer must not read them. */
-static bool is_idle(const pt_model *model, const bool *open, size_t token) {
-    return token < pt_model_market(model)->history &&
-           !memchr(open + token * PT_BAR_FEATURES, true, PT_BAR_FEATURES);
+static bool is_idle(const pt_feature_group *group, const bool *selected, size_t token) {
+    return token < group->history && !memchr(selected + token * group->width, true, group->width);
 }
 
-static void ignore_idle_bars(pt_model *model, const bool *open) {
-    size_t width, read = 0;
-    const pt_tensor *matrix = joining_matrix(model, &width);
-    if (!matrix) return;
-    size_t tokens = matrix->shape[1] / width;
-    for (size_t token = 0; token < tokens; token++) read += !is_idle(model, open, token);
-    float *weights = pt_model_params(model) + matrix->offset;
-    float gain = sqrtf((float)tokens / (float)read);
-    for (size_t i = 0; i < matrix->count; i++)
-        weights[i] *= is_idle(model, open, i % matrix->shape[1] / width) ? 0 : gain;
+static void ignore_idle_bars(pt_model *model, const pt_dataset *data, const bool *selected) {
+    const pt_feature_group *group = pt_dataset_group(data);
+    joining_layer join = find_joining_layer(model, data);
+    if (!join.matrix) return;
+    size_t columns = join.matrix->shape[1], tokens = columns / join.token_width, read = 0;
+    for (size_t token = 0; token < tokens; token++) read += !is_idle(group, selected, token);
+    float *weights = pt_model_params(model) + join.matrix->offset;
+    float gain = read ? sqrtf((float)tokens / (float)read) : 0; /* Keeps the output's variance. */
+    for (size_t i = 0; i < join.matrix->count; i++)
+        weights[i] *= is_idle(group, selected, i % columns / join.token_width) ? 0 : gain;
 }
 
-/* Attention starts as almost the identity, and the head as almost the same for every state. */
-static void shrink(pt_model *model) {
+static void shrink_branches(pt_model *model) {
     static const char *const parts[] = {"out.weight",     "out.bias",     "ff2.weight",
                                         "ff2.bias",       "embed.weight", "value.weight",
                                         "fraction.weight"};
-    size_t layers;
-    pt_model_layers(model, &layers);
-    for (int layer = 0; layer < (int)layers; layer++) {
-        for (size_t p = 0; p < sizeof parts / sizeof *parts; p++) {
+    size_t count;
+    const pt_layer_summary *layers = pt_model_layers(model, &count);
+    for (int layer = 0; layer < (int)count; layer++) {
+        for (size_t p = 0;
+             layers[layer].feeds[PT_HEAD_OUTLOOKS] && p < sizeof parts / sizeof *parts; p++) {
             const pt_tensor *tensor = pt_model_tensor(model, layer, parts[p]);
             for (size_t i = 0; tensor && i < tensor->count; i++)
-                pt_model_params(model)[tensor->offset + i] *= 0.1f;
+                pt_model_params(model)[tensor->offset + i] *= branch_gain;
         }
     }
 }
 
-/* A logistic distribution whose deviation is about `width` scales, with more levels in the tails.
- */
+/* A logistic distribution whose deviation is about `width` scales. The levels follow a cosine, as
+ * Chebyshev nodes do, which puts more of them in the tails. */
 static void shape_action(float *fraction, float *value, size_t count, double width) {
     double below = 0;
     for (size_t i = 0; i < count; i++) {
@@ -120,49 +115,56 @@ static void shape_action(float *fraction, float *value, size_t count, double wid
     }
 }
 
-static void shape_head(pt_model *model, double typical_return_bp) {
-    float *params = pt_model_params(model);
-    params[of_head(model, "scale")->offset] = (float)typical_return_bp;
-    const pt_tensor *embed = of_head(model, "embed.bias");
-    for (size_t i = 0; i < embed->count; i++) params[embed->offset + i] = 1;
-    for (size_t a = 0, count = pt_policy_of(model).quantiles; a < PT_ACTIONS; a++)
-        shape_action(params + of_head(model, "fraction.bias")->offset + a * count,
-                     params + of_head(model, "value.bias")->offset + a * count, count,
-                     a == PT_CLOSE ? 0.04 : 1);
+static void shape_head(pt_model *model, const pt_dataset *data) {
+    int head = pt_model_head(model, PT_HEAD_OUTLOOKS);
+    *values_of(model, head, "scale") = (float)data->typical_return;
+    /* The levels' embedding multiplies the row, so 1 lets the row through. */
+    const pt_tensor *embed = pt_model_tensor(model, head, "embed.bias");
+    for (size_t i = 0; i < embed->count; i++) pt_model_params(model)[embed->offset + i] = 1;
+    for (size_t a = 0, count = data->forecaster.quantiles; a < PT_ACTIONS; a++)
+        shape_action(values_of(model, head, "fraction.bias") + a * count,
+                     values_of(model, head, "value.bias") + a * count, count,
+                     a == PT_CLOSE ? closed_width : 1);
 }
 
-void pt_start_fresh(pt_model *model, const pt_history *history, const pt_preset *preset,
-                    const bool *open, uint64_t seed) {
-    normalise(model, history, preset->whole_account, seed);
-    float *gate = values_of(model, 0, "weight"), *shift = values_of(model, 0, "bias");
-    for (size_t i = 0; i < bar_inputs(model); i++) {
-        gate[i] = open[i];
-        /* All that tells attention where a bar stands. */
-        shift[i] = (float)(0.2 * pt_random_normal(&seed));
+pt_code pt_initialize_outlooks(pt_model *model, const pt_dataset *data, bool whole_account,
+                               const bool *selected, uint64_t seed, pt_error *err) {
+    const pt_table_range training = {data->table, data->parts.training.first,
+                                     data->parts.training.end};
+    if (pt_normalize_groups(model, PT_HEAD_OUTLOOKS, &training, 1, err)) return err->code;
+    normalize_account(model, data, whole_account, seed);
+    pt_input_norm gates = gates_of(model, data);
+    for (size_t i = 0; i < pt_feature_group_size(pt_dataset_group(data)); i++) {
+        gates.weight[i] = selected[i];
+        gates.bias[i] = (float)(position_deviation * pt_random_normal(&seed));
     }
-    ignore_idle_bars(model, open);
-    shrink(model);
-    shape_head(model, history->typical_return_bp);
+    ignore_idle_bars(model, data, selected);
+    shrink_branches(model);
+    shape_head(model, data);
+    return PT_OK;
 }
 
-void pt_start_resumed(pt_model *model, bool *open) {
-    float *gate = values_of(model, 0, "weight");
-    for (size_t i = 0; i < bar_inputs(model); i++) {
-        if (open[i] && gate[i] == 0) gate[i] = 0.1f;
-        open[i] = gate[i] != 0;
-    }
-}
-
-void pt_start_roles(const pt_model *model, const bool *open, pt_role gate_role, pt_role *roles) {
-    pt_loop_roles(roles, model);
+void pt_initialize_roles(pt_model *model, const pt_dataset *data, bool resumed, bool *selected,
+                         pt_role *roles) {
+    const pt_feature_group *group = pt_dataset_group(data);
+    pt_loop_roles(roles, model, PT_HEAD_OUTLOOKS);
     /* Little holds the levels in place: at the full rate they drift until a tail has none. */
-    const pt_tensor *fraction = of_head(model, "fraction.weight");
+    const pt_tensor *fraction =
+        pt_model_tensor(model, pt_model_head(model, PT_HEAD_OUTLOOKS), "fraction.weight");
     for (size_t i = 0; i < fraction->count; i++) roles[fraction->offset + i] = PT_ROLE_SLOW;
-    size_t inputs = bar_inputs(model), width;
-    pt_role *gates = roles + pt_model_tensor(model, 0, "weight")->offset;
-    for (size_t i = 0; i < inputs; i++) gates[i] = open[i] ? gate_role : PT_ROLE_FROZEN;
-    const pt_tensor *matrix = joining_matrix(model, &width);
-    for (size_t i = 0; matrix && i < matrix->count; i++)
-        if (is_idle(model, open, i % matrix->shape[1] / width))
-            roles[matrix->offset + i] = PT_ROLE_FROZEN;
+    float *gates = gates_of(model, data).weight;
+    pt_role *gate_roles = roles + (gates - pt_model_params(model));
+    for (size_t i = 0; i < pt_feature_group_size(group); i++) {
+        /* The penalty must not take away what a resumed model has come to use. */
+        if (resumed && gates[i] != 0) {
+            selected[i] = true;
+            continue;
+        }
+        if (resumed && selected[i]) gates[i] = new_gate;
+        gate_roles[i] = selected[i] ? PT_ROLE_GATE : PT_ROLE_FROZEN;
+    }
+    joining_layer join = find_joining_layer(model, data);
+    for (size_t i = 0; join.matrix && i < join.matrix->count; i++)
+        if (is_idle(group, selected, i % join.matrix->shape[1] / join.token_width))
+            roles[join.matrix->offset + i] = PT_ROLE_FROZEN;
 }

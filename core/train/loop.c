@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "core/train/progress.h"
 
 enum {
-    WATCH_EVERY = 25,   /* Reading a step's losses waits for the device, so most steps do not. */
+    WATCH_EVERY = 25, /* Reading a step's losses waits for the device, so most steps do not. */
+    MOST_BATCH_BYTES = 512 << 20,
     DIVERGED_AT = 1000, /* Times the first step's loss. */
 };
 
@@ -27,17 +27,34 @@ typedef struct {
     pt_learner *learner;
     float *checkpoint, *best;
     double *losses, first_loss, checked_loss;
+    uint32_t stale_checks; /* Since the best. */
     pt_loop_result *result;
 } runner;
 
-void pt_loop_roles(pt_role *roles, const pt_model *model) {
+void pt_loop_roles(pt_role *roles, const pt_model *model, pt_head head) {
     size_t count;
+    const pt_layer_summary *layers = pt_model_layers(model, &count);
     const pt_tensor *tensors = pt_model_tensors(model, &count);
     for (const pt_tensor *t = tensors; t < tensors + count; t++) {
         pt_role role = t->rank == 2 ? PT_ROLE_DECAYED : PT_ROLE_PLAIN;
+        const bool *feeds = layers[t->layer].feeds;
+        bool owned = head == PT_HEADS ||
+                     (feeds[head] && (head == PT_HEAD_OUTLOOKS || !feeds[PT_HEAD_OUTLOOKS]));
         for (size_t i = 0; i < t->count; i++)
-            roles[t->offset + i] = t->trained ? role : PT_ROLE_FROZEN;
+            roles[t->offset + i] = t->trained && owned ? role : PT_ROLE_FROZEN;
     }
+}
+
+pt_code pt_loop_check_memory(const pt_loop *loop, const char *key, pt_error *err) {
+    const pt_program *program = loop->program;
+    size_t row_bytes = 0, batch = loop->schedule.batch;
+    for (const pt_op *op = program->ops; op < program->ops + program->count; op++)
+        if (op->kind == PT_OP_INPUT) row_bytes += pt_op_size(op) * sizeof(float);
+    if (batch * row_bytes <= MOST_BATCH_BYTES) return PT_OK;
+    return pt_fail(err, PT_ERR_TOO_LARGE,
+                   "%s: %zu samples would take %zu MiB, above the limit of %d; at most %zu fit",
+                   key, batch, batch * row_bytes >> 20, MOST_BATCH_BYTES >> 20,
+                   MOST_BATCH_BYTES / row_bytes);
 }
 
 /* One group for each run of trained parameters with the same role; counts them if groups is NULL.
@@ -67,14 +84,15 @@ pt_learner *pt_loop_learner(const pt_run *run, const pt_loop *loop, const float 
         return NULL;
     }
     find_groups(groups, loop->roles, param_count);
-    pt_learner_options options = {run->preset->batch, run->threads, groups, count, NULL};
+    pt_learner_options options = {loop->schedule.batch, run->threads, groups, count, NULL};
     pt_learner *learner = pt_learner_new(run->device, loop->program, params, &options, err);
+    if (!learner && err->code != PT_ERR_DEVICE)
+        pt_error_prefix(err, "training.batch is %u", loop->schedule.batch);
     free(groups);
     return learner;
 }
 
-static pt_step settings_at(const pt_run *run, uint32_t step) {
-    const pt_preset *p = run->preset;
+static pt_step settings_at(const pt_run *run, const pt_schedule *p, uint32_t step) {
     double rise = fmin(1, (step + 1) / fmax(1, p->warmup * p->steps));
     double fall = p->final_rate + (1 - p->final_rate) * (1 + cos(M_PI * step / p->steps)) / 2;
     uint64_t random = run->seed ^ (uint64_t)step << 32;
@@ -87,19 +105,20 @@ static pt_step settings_at(const pt_run *run, uint32_t step) {
                      .clip = p->clip,
                      /* A plain mean at first, so that the random start is soon forgotten. */
                      .averaging = fmax(p->averaging, 1.0 / (step + 1)),
-                     .seed = (uint32_t)pt_random_next(&random)};
+                     .seed = (uint32_t)pt_random_next(&random),
+                     .interrupted = run->interrupted};
 }
 
 static pt_code diverged(const runner *l, pt_error *err) {
-    return pt_fail(err, PT_ERR_INVALID,
-                   "the loss diverged by step %u; try a training.rate below %g", l->result->steps,
-                   l->run->preset->rate);
+    return pt_fail(err, PT_ERR_INVALID, "the loss diverged by step %u; try a %s.rate below %g",
+                   l->result->steps, strcmp(l->loop->stage, "forecasts") ? "training" : "forecasts",
+                   l->loop->schedule.rate);
 }
 
 static pt_code take_step(runner *l, bool watched, pt_error *err) {
     const pt_loop *d = l->loop;
     uint32_t index = l->result->steps++;
-    pt_step step = settings_at(l->run, index);
+    pt_step step = settings_at(l->run, &d->schedule, index);
     pt_batch batch = {0};
     step.loss_scale = d->next_batch(d->context, index, &batch);
     pt_code rc = pt_learner_step(l->learner, &batch, &step, watched ? l->losses : NULL, err);
@@ -117,10 +136,12 @@ static pt_code take_checkpoint(runner *l, pt_error *err) {
     if (pt_learner_read(l->learner, PT_LEARNER_AVERAGED, l->checkpoint, err)) return err->code;
     for (size_t i = 0; i < count; i++)
         if (!isfinite(l->checkpoint[i])) return diverged(l, err);
-    if (d->check) {
-        if (d->check(d->context, l->checkpoint, &l->checked_loss, err)) return err->code;
+    pt_code rc = d->check ? d->check(d->context, l->checkpoint, &l->checked_loss, err) : PT_OK;
+    if (d->check && !pt_run_interrupted(l->run)) {
+        if (rc != PT_OK) return rc;
         if (!isfinite(l->checked_loss)) return diverged(l, err);
-        if (l->checked_loss >= l->result->loss) return PT_OK;
+        l->stale_checks = l->checked_loss >= l->result->loss ? l->stale_checks + 1 : 0;
+        if (l->stale_checks) return PT_OK;
     }
     memcpy(l->best, l->checkpoint, count * sizeof *l->best);
     l->result->loss = l->checked_loss;
@@ -131,20 +152,21 @@ static pt_code take_checkpoint(runner *l, pt_error *err) {
 static pt_code run_steps(runner *l, pt_error *err) {
     const pt_run *run = l->run;
     const pt_loop *d = l->loop;
-    uint64_t steps = run->preset->steps, checks = run->preset->checks;
-    /* A resumed model must be beaten to be replaced. */
-    pt_code rc = run->resumed && !d->first_kept ? take_checkpoint(l, err) : PT_OK;
-    pt_progress progress = pt_progress_start(run->log, d->label, steps, steps * d->later_runs);
-    for (uint64_t done = 1; rc == PT_OK && done <= steps; done++) {
-        bool stop = *run->interrupted;
-        bool milestone = stop || done * checks / steps != (done - 1) * checks / steps;
-        rc = take_step(l, milestone || done % WATCH_EVERY == 1, err);
-        if (rc == PT_OK && milestone && (stop || done >= d->first_kept))
+    uint64_t steps = d->schedule.steps, checks = d->schedule.checks;
+    pt_code rc = d->start_counts && !d->first_kept ? take_checkpoint(l, err) : PT_OK;
+    pt_progress progress = {.stage = d->stage, .steps = d->schedule.steps};
+    while (rc == PT_OK && !progress.last) {
+        uint64_t done = ++progress.done;
+        bool stop = pt_run_interrupted(run);
+        progress.milestone = stop || done * checks / steps != (done - 1) * checks / steps;
+        rc = take_step(l, progress.milestone || done % WATCH_EVERY == 1, err);
+        if (rc == PT_OK && progress.milestone && (stop || done >= d->first_kept))
             rc = take_checkpoint(l, err);
-        if (rc == PT_OK) pt_progress_show(&progress, done, l->checked_loss, milestone);
-        if (stop) break;
+        bool stalled = d->schedule.patience && l->stale_checks >= d->schedule.patience;
+        progress.last = rc != PT_OK || stop || stalled || done == steps;
+        progress.loss = l->checked_loss;
+        if (run->progress) run->progress(run->context, &progress);
     }
-    pt_progress_finish(&progress);
     return rc;
 }
 

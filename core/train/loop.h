@@ -14,13 +14,14 @@ typedef enum __attribute__((packed)) {
 } pt_role;
 
 typedef struct {
-    const char *label;   /* Beside the progress bar. */
-    uint32_t later_runs; /* Of the same length, for the time left. */
+    const char *stage; /* For the run's progress. */
+    pt_schedule schedule;
     const pt_program *program;
     const pt_role *roles; /* One for each of the program's parameters. */
     uint32_t first_kept;  /* No checkpoint from before this step is kept. */
+    bool start_counts;    /* The parameters that it starts from are a checkpoint too. */
     void *context;
-    /* Lends the batch of a step, counted from 0, of at most preset->batch rows. Returns the factor
+    /* Lends the batch of a step, counted from 0, of at most schedule.batch rows. Returns the factor
      * on its summed loss. */
     float (*next_batch)(void *context, uint32_t step, pt_batch *batch);
     /* Scores parameters on held-out data; lower is better. NULL keeps the last checkpoint. */
@@ -32,12 +33,16 @@ typedef struct {
     double loss; /* The kept checkpoint's; NAN without a check. */
 } pt_loop_result;
 
-/* Writes the usual roles of a model's parameters: matrices decay, and statistics are frozen. */
-void pt_loop_roles(pt_role *roles, const pt_model *model);
+/* Writes the usual roles of a model's parameters for training one head, or for PT_HEADS all:
+ * matrices decay, and statistics are frozen. What both heads depend on is the outlooks'. */
+void pt_loop_roles(pt_role *roles, const pt_model *model, pt_head head);
+/* Fails, naming the setting `key`, if a batch's arrays would take too much memory. */
+pt_code pt_loop_check_memory(const pt_loop *loop, const char *key, pt_error *err);
 /* Returns a learner for the program, as pt_loop_run makes it, or NULL with err set. */
 pt_learner *pt_loop_learner(const pt_run *run, const pt_loop *loop, const float *params,
                             pt_error *err);
-/* Trains the program's parameters as the preset says, and leaves the best checkpoint of their
- * running average in params. An interruption ends it early with PT_OK; divergence is an error. */
+/* Trains the program's parameters by the schedule, and leaves the best checkpoint of their
+ * running average in params. An interruption ends it with PT_OK and the latest average, so that a
+ * later run can go on from there. Divergence is an error. */
 pt_code pt_loop_run(const pt_run *run, const pt_loop *loop, float *params, pt_loop_result *result,
                     pt_error *err);

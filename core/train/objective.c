@@ -1,13 +1,12 @@
 #include "core/train/objective.h"
 
 #include "base/random.h"
-#include "core/forecast/policy.h"
 
 _Static_assert((int)PT_INPUTS <= (int)PT_BATCH_INPUTS, "a batch holds every array");
 
 enum { CURIOSITY_HIDDEN = 500 };
 
-/* Small, since both models train the encoder too, and money must come first. */
+/* Small, since both models train the encoder too, which must serve the outlooks above all. */
 static const float forward_weight = 0.02f, inverse_weight = 0.08f;
 /* In typical returns. A lower one would learn the median, and skewed returns have another mean. */
 static const double huber_delta = 4;
@@ -50,9 +49,12 @@ static int predict(pt_program *p, int x, int y, size_t width) {
 }
 
 /* The intrinsic curiosity module (Pathak et al., 2017). Returns the forward model's error. */
-static int curiosity(pt_objective *o, const pt_model *model, int encoded, int next_state) {
+static int curiosity(pt_objective *o, const pt_model *model, int encoded,
+                     const pt_model_graph *next_state) {
     pt_program *p = &o->program;
-    int next = pt_model_append(model, p, next_state, PT_PASS_ENCODE).encoded;
+    pt_model_graph graph = {PT_HEAD_OUTLOOKS, PT_PASS_ENCODE, next_state->input,
+                            .account = next_state->account};
+    int next = pt_model_append(model, p, &graph).encoded;
     int action = input(o, PT_INPUT_ACTION, PT_ACTIONS), label = input(o, PT_INPUT_LABEL, 1);
     int guessed_action = predict(p, encoded, next, PT_ACTIONS);
     add(p, 1, 1,
@@ -70,10 +72,17 @@ static int curiosity(pt_objective *o, const pt_model *model, int encoded, int ne
 static int bellman(pt_objective *o, const pt_model *model, int encoded, bool curious, pt_op op) {
     pt_program *p = &o->program;
     int futures = PT_NONE, surprise = PT_NONE;
+    size_t account_size = o->widths[PT_INPUT_ACCOUNT];
+    pt_model_graph graph = {PT_HEAD_OUTLOOKS, PT_PASS_TARGET,
+                            .input = input(o, PT_INPUT_NEXT_BARS, o->widths[PT_INPUT_BARS])};
+    int accounts = input(o, PT_INPUT_NEXT_ACCOUNTS, o->next_states * account_size);
     for (size_t i = 0; i < o->next_states; i++) {
-        int state = input(o, PT_INPUT_NEXT + i, pt_model_input_size(model));
-        if (curious && i == 0) surprise = curiosity(o, model, encoded, state);
-        pt_model_values next = pt_model_append(model, p, state, PT_PASS_TARGET);
+        graph.account = add(p, 1, account_size,
+                            (pt_op){.kind = PT_OP_SLICE,
+                                    .in = {accounts},
+                                    .slice = {(uint32_t)(i * account_size)}});
+        if (curious && i == 0) surprise = curiosity(o, model, encoded, &graph);
+        pt_model_values next = pt_model_append(model, p, &graph);
         int future = concat(p, next.output, next.masses);
         futures = i == 0 ? future : concat(p, futures, future);
     }
@@ -84,23 +93,24 @@ static int bellman(pt_objective *o, const pt_model *model, int encoded, bool cur
     return add(p, PT_ACTIONS, PT_TARGET_SIZE + 2 * op.quantiles.count, op);
 }
 
-static size_t count_next_states(const pt_model *model, const pt_preset *preset) {
-    pt_policy policy = pt_policy_of(model);
+static size_t count_next_states(const pt_forecaster *f, const pt_preset *preset) {
     if (preset->bonus > 0) return PT_ACTIONS;
-    if (policy.market.discount == 0) return 0;
-    return pt_policy_sees_only_orders(&policy) && policy.market.max_orders == 1 ? 3 : PT_ACTIONS;
+    if (f->market.discount == 0) return 0;
+    return pt_forecaster_sees_only_orders(f) && f->market.max_orders == 1 ? 3 : PT_ACTIONS;
 }
 
-pt_code pt_objective_build(pt_objective *o, const pt_model *model, const pt_history *history,
+pt_code pt_objective_build(pt_objective *o, const pt_model *model, const pt_dataset *data,
                            const pt_preset *preset, pt_error *err) {
-    *o = (pt_objective){.next_states = count_next_states(model, preset)};
+    const pt_forecaster f = pt_forecaster_of(model, NULL);
+    *o = (pt_objective){.next_states = count_next_states(&f, preset)};
     pt_program *p = &o->program;
-    int state = input(o, PT_INPUT_STATE, pt_model_input_size(model));
-    pt_model_values online = pt_model_append(model, p, state, PT_PASS_TRAIN);
-    double typical = history->typical_return_bp;
-    pt_op op = {.quantiles = {PT_ACTIONS, (uint32_t)pt_policy_of(model).quantiles,
-                              huber_delta * typical,
-                              preset->entropy_weight * typical / usual_return_bp}};
+    pt_model_graph graph = {PT_HEAD_OUTLOOKS, .pass = PT_PASS_TRAIN};
+    graph.input = input(o, PT_INPUT_BARS, f.features->account_offset);
+    graph.account = input(o, PT_INPUT_ACCOUNT, f.features->account_size);
+    pt_model_values online = pt_model_append(model, p, &graph);
+    double entropy_weight = preset->entropy_weight * data->typical_return / usual_return_bp;
+    pt_op op = {.quantiles = {PT_ACTIONS, (uint32_t)f.quantiles, huber_delta * data->typical_return,
+                              entropy_weight}};
     op.in[2] = o->next_states ? bellman(o, model, online.encoded, preset->bonus > 0, op)
                               : input(o, PT_INPUT_OUTCOMES, PT_ACTIONS * (PT_TARGET_SIZE + 2));
     op.kind = PT_OP_QUANTILE_LOSS;

@@ -1,16 +1,18 @@
 /* core/train/objective.h: one step of distributional Q-learning, with curiosity, as a program. */
 #pragma once
 
-#include "core/train/history.h"
+#include "core/train/dataset.h"
 #include "core/train/loop.h"
 
 /* The arrays of a batch. */
 typedef enum {
-    PT_INPUT_STATE,
+    PT_INPUT_BARS, /* An input row up to the account. */
+    PT_INPUT_ACCOUNT,
     PT_INPUT_OUTCOMES, /* For each action: a move, or without next states a target of one atom. */
-    PT_INPUT_NEXT,     /* The first of up to PT_ACTIONS next states. */
+    PT_INPUT_NEXT_BARS,
+    PT_INPUT_NEXT_ACCOUNTS, /* One for each next state, end to end. */
     /* With curiosity: the action that leads to the first next state, one-hot and as a number. */
-    PT_INPUT_ACTION = PT_INPUT_NEXT + PT_ACTIONS,
+    PT_INPUT_ACTION,
     PT_INPUT_LABEL,
     PT_INPUTS
 } pt_input;
@@ -24,8 +26,8 @@ typedef struct {
 } pt_objective;
 
 /* Release it with pt_program_free, whatever this returns. */
-pt_code pt_objective_build(pt_objective *objective, const pt_model *model,
-                           const pt_history *history, const pt_preset *preset, pt_error *err);
+pt_code pt_objective_build(pt_objective *objective, const pt_model *model, const pt_dataset *data,
+                           const pt_preset *preset, pt_error *err);
 /* Gives the parameters that follow the model's their random start and their roles. */
 void pt_objective_start(const pt_objective *objective, const pt_model *model, uint64_t seed,
                         float *params, pt_role *roles);

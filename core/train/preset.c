@@ -1,5 +1,6 @@
 #include "core/train/preset.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,26 +25,33 @@ static const struct {
                                               .max = (most)
 
 const pt_setting pt_preset_keys[] = {
+    {KEY("features", JSON, features, NULL, 0, 0),
+     .help = "The groups of features, as in a model file; if left out, the article's twelve."},
     {KEY("layers", JSON, layers, NULL, 0, 0), .help = "The layers, as in a model file."},
 
-    {KEY("training.steps", UINT, steps, "3000", 1, 1e9), .help = "Updates of the weights."},
-    {KEY("training.batch", UINT, batch, "256", 1, 65536), .help = "Samples in each step."},
-    {KEY("training.checks", UINT, checks, "10", 1, 1e6),
+    {KEY("training.steps", UINT, training.steps, "3000", 1, 1e9),
+     .help = "Updates of the weights."},
+    {KEY("training.batch", UINT, training.batch, "256", 1, 65536), .help = "Samples in each step."},
+    {KEY("training.checks", UINT, training.checks, "10", 1, 1e6),
      .help = "Checkpoints scored on held-out data; the best is kept."},
-    {KEY("training.rate", NUMBER, rate, "0.0015", 1e-12, 1e12),
+    {KEY("training.patience", UINT, training.patience, "0", 0, 1e6),
+     .help = "Stop after so many checkpoints without a better one; 0 never stops early."},
+    {KEY("training.rate", NUMBER, training.rate, "0.0015", 1e-12, 1e12),
      .help = "AdamW's highest learning rate."},
-    {KEY("training.warmup", NUMBER, warmup, "0.05", 0, 1),
+    {KEY("training.warmup", NUMBER, training.warmup, "0.05", 0, 1),
      .help = "The share of the steps over which the rate rises."},
-    {KEY("training.final_rate", NUMBER, final_rate, "0.05", 0, 1),
+    {KEY("training.final_rate", NUMBER, training.final_rate, "0.05", 0, 1),
      .help = "The share of the rate that is left at the end of its cosine decay."},
-    {KEY("training.beta1", NUMBER, beta1, "0.9", 0, 0.9999), .help = "AdamW's momentum."},
-    {KEY("training.beta2", NUMBER, beta2, "0.999", 0, 0.99999),
+    {KEY("training.beta1", NUMBER, training.beta1, "0.9", 0, 0.9999), .help = "AdamW's momentum."},
+    {KEY("training.beta2", NUMBER, training.beta2, "0.999", 0, 0.99999),
      .help = "AdamW's memory of squared gradients."},
-    {KEY("training.epsilon", NUMBER, epsilon, "1e-8", 1e-20, 1), .help = "AdamW's epsilon."},
-    {KEY("training.decay", NUMBER, decay, "0.1", 0, 100), .help = "Weight decay of the matrices."},
-    {KEY("training.clip", NUMBER, clip, "0", 0, 1e12),
+    {KEY("training.epsilon", NUMBER, training.epsilon, "1e-8", 1e-20, 1),
+     .help = "AdamW's epsilon."},
+    {KEY("training.decay", NUMBER, training.decay, "0.1", 0, 100),
+     .help = "Weight decay of the matrices."},
+    {KEY("training.clip", NUMBER, training.clip, "0", 0, 1e12),
      .help = "The longest gradient; 0 for no limit."},
-    {KEY("training.averaging", NUMBER, averaging, "0.02", 1e-6, 1),
+    {KEY("training.averaging", NUMBER, training.averaging, "0.02", 1e-6, 1),
      .help = "How fast the averaged weights, which are the target network and the ones saved, "
              "follow the trained ones."},
 
@@ -56,23 +64,37 @@ const pt_setting pt_preset_keys[] = {
 
     {KEY("market.history", UINT, history, "20", 1, PT_MODEL_MAX_TOKENS),
      .help = "Bars in the model's input."},
+    {KEY("market.unit", TEXT, unit, "bp", 0, 0), PT_CHOICES("bp", "volatility"),
+     .help = "What the network's outputs are in: basis points, or each bar's own volatility."},
     {KEY("market.max_orders", UINT, max_orders, "1", 1, 100),
      .help = "Orders that may be open at once."},
     {KEY("market.discount", NUMBER, discount, "0.3", 0, 0.99),
      .help = "The weight of each later bar's reward; 0 looks one bar ahead."},
-    {KEY("market.passes", UINT, passes, "0", 0, 1e6),
+    {KEY("market.passes", UINT, training.passes, "0", 0, 1e6),
      .help = "The most times that a bar is trained on, which can cut the steps; 0 for no limit."},
     {KEY("market.whole_account", FLAG, whole_account, "false", 0, 0),
      .help = "Whether the model sees equity, margin and profits, and not just the order counts."},
 
-    {KEY("inputs.use", TEXT, inputs, "better", 0, 0),
-     PT_CHOICES("screened", "volatility", "better", "all"),
-     .help = "screened, volatility, the better of those two on validation, or all."},
-    {KEY("inputs.jitter", NUMBER, jitter, "0.5", 0, 2),
-     .help = "With volatility: the deviation of the logarithm of a random factor on each sample's "
-             "prices."},
-    {KEY("inputs.l1", NUMBER, l1, "0", 0, 1),
-     .help = "Except with volatility: the penalty that fades useless inputs out."},
+    {KEY("inputs.use", TEXT, inputs, "screened", 0, 0), PT_CHOICES("screened", "all"),
+     .help = "Which of the bars' values the outlooks see: those that pass feature selection, or "
+             "all."},
+    {KEY("inputs.l1", NUMBER, training.l1, "0", 0, 1),
+     .help = "The penalty that fades useless inputs out."},
+
+    {KEY("forecasts.start", TEXT, forecasts_start, "none", 0, 0), PT_CHOICES("none", "base"),
+     .help = "base adds that model's features and layers, and tunes its forecasts."},
+    {KEY("forecasts.read", JSON, forecasts_read, NULL, 0, 0),
+     .help = "Groups of features, and layers, that the forecasts may read besides."},
+    {KEY("forecasts.horizons", TEXT, horizons, "1,5,24", 0, 0), .help = "In bars."},
+    {KEY("forecasts.steps", UINT, forecasts.steps, "1000", 1, 1e9),
+     .help = "As `training.steps`, which they never exceed."},
+    {KEY("forecasts.passes", UINT, forecasts.passes, "6", 0, 1e6), .help = "As `market.passes`."},
+    {KEY("forecasts.batch", UINT, forecasts.batch, "256", 1, 65536),
+     .help = "As `training.batch`."},
+    {KEY("forecasts.checks", UINT, forecasts.checks, "8", 1, 1e6), .help = "As `training.checks`."},
+    {KEY("forecasts.rate", NUMBER, forecasts.rate, "0.0005", 1e-12, 1e12),
+     .help = "As `training.rate`."},
+    {KEY("forecasts.decay", NUMBER, forecasts.decay, "0", 0, 100), .help = "As `training.decay`."},
 
     {KEY("loss.mean_weight", NUMBER, mean_weight, "1", 0, 1e6),
      .help = "Of the Huber loss on the expected return, beside the quantiles' pinball loss."},
@@ -117,11 +139,39 @@ pt_code pt_preset_load(pt_preset *preset, const char *name, pt_error *err) {
 
 pt_code pt_preset_from_json(pt_preset *preset, const json_t *settings, pt_error *err) {
     if (start(preset, err) != PT_OK) return err->code;
-    char *text = json_dumps(settings, JSON_ENCODE_ANY); /* JSON is YAML. */
-    if (!text) return pt_fail_memory(err);
-    pt_code rc = pt_settings_parse(pt_preset_keys, preset, "its settings", text, strlen(text), err);
-    free(text);
-    return rc;
+    const char *section, *key;
+    json_t *values, *value;
+    json_object_foreach((json_t *)settings, section, values) {
+        json_object_foreach(values, key, value) {
+            char name[128], *number = json_dumps(value, JSON_ENCODE_ANY);
+            if (!number) return pt_fail_memory(err);
+            snprintf(name, sizeof name, "%s.%s", section, key);
+            pt_settings_set(pt_preset_keys, preset, name,
+                            json_is_string(value) ? json_string_value(value) : number,
+                            &(pt_error){0});
+            free(number);
+        }
+    }
+    return PT_OK;
+}
+
+pt_schedule pt_schedule_within(const pt_schedule *schedule, size_t samples) {
+    pt_schedule within = *schedule;
+    double most = ceil((double)schedule->passes * (double)samples / schedule->batch);
+    if (schedule->passes && most < schedule->steps) within.steps = (uint32_t)most;
+    return within;
+}
+
+pt_schedule pt_preset_forecast_schedule(const pt_preset *preset) {
+    const pt_schedule *own = &preset->forecasts;
+    pt_schedule schedule = preset->training;
+    if (own->steps < schedule.steps) schedule.steps = own->steps;
+    schedule.passes = own->passes;
+    schedule.batch = own->batch;
+    schedule.checks = own->checks;
+    schedule.rate = own->rate;
+    schedule.decay = own->decay;
+    return schedule;
 }
 
 void pt_preset_free(pt_preset *preset) { pt_settings_free(pt_preset_keys, preset); }
@@ -140,7 +190,7 @@ json_t *pt_preset_to_json(const pt_preset *preset) {
     json_t *settings = json_object();
     for (const pt_setting *row = pt_preset_keys; settings && row->name; row++) {
         const char *dot = strchr(row->name, '.');
-        if (!dot) continue;
+        if (row->kind == PT_SETTING_JSON) continue;
         json_t *one = json_pack("{s# {so}}", row->name, (int)(dot - row->name), dot + 1,
                                 value_of(row, preset));
         if (json_object_update_recursive(settings, one) != 0) {

@@ -1,33 +1,41 @@
-/* core/train/run.h: what any training run is given, and how its result reaches the disk. */
+/* core/train/run.h: what any training run is given. */
 #pragma once
 
 #include <signal.h>
-#include <stdio.h>
 
-#include "core/model/model.h"
+#include "core/forecast/forecaster.h"
 #include "core/train/preset.h"
-#include "kernels/device.h"
+
+/* After one step of a stage. */
+typedef struct {
+    const char *stage; /* Such as "outlooks". */
+    uint32_t done, steps;
+    double loss;    /* On held-out data; NAN until it is known. */
+    bool milestone; /* A checkpoint was due. */
+    bool last;      /* The stage ends here, perhaps early. */
+} pt_progress;
 
 /* All of it is borrowed. */
 typedef struct {
     const pt_preset *preset;
     const pt_model *resumed; /* The model to continue from, or NULL. */
-    const char *out;
     uint64_t seed;
     unsigned threads;
     pt_device *device;
-    FILE *log;                                /* For progress; NULL for none. */
-    const volatile sig_atomic_t *interrupted; /* Once it is set, the run winds up. */
+    void (*progress)(void *context, const pt_progress *progress); /* May be NULL. */
+    void *context;
+    const volatile sig_atomic_t *interrupted; /* Once it is set, the run winds up. May be NULL. */
 } pt_run;
 
-/* Returns a model that the caller owns, or NULL with err set: a copy of the resumed one, or else
- * the preset's layers with random weights. `frame` holds the architecture's other keys. */
-pt_model *pt_run_model(const pt_run *run, const json_t *frame, pt_error *err);
-/* Whether there is a file at the output already. */
-bool pt_run_replaces(const pt_run *run);
-/* Adds the seed, the settings and whether the run was interrupted to `record`, and saves the model
- * with it as NAME.safetensors, keeping the file that it replaces as NAME.previous. With an
- * objection, such as "the model lost money", or after an interruption, it writes NAME.candidate
- * instead and fails, saying so. A failure leaves every earlier file whole. */
-pt_code pt_run_publish(const pt_run *run, pt_model *model, json_t *record, const char *objection,
-                       pt_error *err);
+static inline bool pt_run_interrupted(const pt_run *run) {
+    return run->interrupted && *run->interrupted;
+}
+
+/* As pt_forecaster_open, on the run's device and under its interruption. */
+pt_code pt_run_forecaster(const pt_run *run, pt_forecaster *f, const pt_model *model, pt_head head,
+                          pt_error *err);
+/* A key of the resumed model's training record, or NULL. */
+const json_t *pt_run_recorded(const pt_run *run, const char *key);
+/* Gives the model `record` as its training record, with the run's seed, its settings and whether it
+ * was interrupted. It takes over the reference, and NULL counts as a failed allocation. */
+pt_code pt_run_record(const pt_run *run, pt_model *model, json_t *record, pt_error *err);

@@ -1,12 +1,16 @@
-/* core/train/selection.h: which of the bars' values tell where the price goes next.
+/* core/train/selection.h: feature selection: which of the bars' values tell where the price goes
+ * next.
  *
  * Returns are mostly noise, and a network that sees hundreds of inputs learns that noise before it
  * learns a faint rule. Tables of one input, or of two, are quick to test for significance. */
 #pragma once
 
-#include "core/train/history.h"
+#include "core/train/dataset.h"
+#include "core/train/run.h"
 
-/* Sets chosen[i], for the inputs i of a state row that bear on the direction of the return, by the
- * training part alone; it clears none. If two inputs matter together, *noise_bp gets an array that
- * the caller frees: for each bar, the part of its return that the tables do not explain. */
-pt_code pt_screen_inputs(const pt_history *history, bool *chosen, float **noise_bp, pt_error *err);
+/* Sets chosen[i], for the inputs i of pt_dataset_group that bear on the direction of the return, by
+ * the training part alone; it clears none, and an interruption ends it early. If two inputs matter
+ * together, *noise_bp gets an array that the caller frees: for each bar, the part of its return
+ * that the tables do not explain. */
+pt_code pt_select_inputs(const pt_run *run, const pt_dataset *data, bool *chosen, float **noise_bp,
+                         pt_error *err);

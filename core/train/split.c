@@ -5,11 +5,7 @@
 #include "base/times.h"
 #include "core/market/simulator.h"
 
-enum {
-    LEAST_TRAINING = 200,
-    LEAST_VALIDATION = 50,
-    DATES = 4,
-};
+enum { DATES = 4 };
 
 static const char *const date_names[DATES] = {"from", "validate-from", "test-from", "to"};
 
@@ -83,27 +79,38 @@ static pt_part part_of(const pt_bar_file *file, size_t first, size_t end, size_t
                      end - first > spared ? end - spared : first};
 }
 
-static pt_code too_few(const char *name, size_t count, int least, const pt_bar_file *file,
+static pt_code too_few(const char *name, size_t count, size_t least, const pt_bar_file *file,
                        size_t needed, pt_error *err) {
     return pt_fail(
         err, PT_ERR_MORE_BARS,
-        "too few bars: the %s part has %zu to decide on and needs %d; the file's %zu bars "
+        "too few bars: the %s part has %zu to decide on and needs %zu; the file's %zu bars "
         "end at %s, and the first %zu serve only as history",
         name, count, least, file->count, pt_time_format(file->bars[file->count - 1].time).text,
         needed - 1);
 }
 
-pt_code pt_split_by_time(pt_split *parts, const pt_bar_file *file, size_t needed,
+pt_split_needs pt_split_needs_of(const pt_features *features) {
+    if (!features->horizon_count)
+        return (pt_split_needs){features->bars_needed, PT_SIM_STEP_BARS, 200, 50};
+    /* A model that starts from base forecasts well before it has learned anything. */
+    size_t horizon = features->horizons[features->horizon_count - 1];
+    return (pt_split_needs){features->bars_needed,
+                            horizon > PT_SIM_STEP_BARS ? horizon : PT_SIM_STEP_BARS, 40, 20};
+}
+
+pt_code pt_split_by_time(pt_split *parts, const pt_bar_file *file, pt_split_needs needs,
                          const pt_dates *dates, const pt_seen *seen, pt_error *err) {
     if (check_order(dates, err) != PT_OK) return err->code;
+    const size_t needed = needs.history;
     if (file->count < needed + PT_SIM_STEP_BARS)
-        return too_few("training", 0, LEAST_TRAINING, file, needed, err);
+        return too_few("training", 0, needs.training, file, needed, err);
     size_t last = file->count - PT_SIM_STEP_BARS;
     size_t first = pt_clamp(bar_at(file, dates->from, 0), needed - 1, last);
     size_t end = pt_clamp(bar_at(file, dates->to, last), first, last);
     size_t test =
         pt_clamp(bar_at(file, dates->test_from, end - (end - first) * 15 / 100), first, end);
-    size_t validation = bar_at(file, dates->validate_from, test - (test - first) * 15 / 85);
+    size_t share = pt_clamp((test - first) * 15 / 85, needs.validation + needs.gap, SIZE_MAX);
+    size_t validation = bar_at(file, dates->validate_from, test > share ? test - share : 0);
     validation = pt_clamp(validation, first, end);
     if (dates->validate_from != PT_NO_DATE && dates->test_from == PT_NO_DATE)
         test = validation + (end - validation) / 2;
@@ -112,22 +119,21 @@ pt_code pt_split_by_time(pt_split *parts, const pt_bar_file *file, size_t needed
         hold_out(file, seen, false, dates->validate_from, &validation, test, err))
         return err->code;
 
-    *parts =
-        (pt_split){part_of(file, first, validation, PT_SIM_STEP_BARS),
-                   part_of(file, validation, test, PT_SIM_STEP_BARS), part_of(file, test, end, 0)};
-    if (pt_part_size(&parts->training) < LEAST_TRAINING)
-        return too_few("training", pt_part_size(&parts->training), LEAST_TRAINING, file, needed,
+    *parts = (pt_split){part_of(file, first, validation, needs.gap),
+                        part_of(file, validation, test, needs.gap), part_of(file, test, end, 0)};
+    if (pt_part_size(&parts->training) < needs.training)
+        return too_few("training", pt_part_size(&parts->training), needs.training, file, needed,
                        err);
     /* Going without validation takes two equal dates, so that it never happens by accident. */
     bool waived = dates->validate_from != PT_NO_DATE &&
                   (dates->validate_from == dates->test_from || dates->validate_from == dates->to);
-    if (waived || pt_part_size(&parts->validation) >= LEAST_VALIDATION) return PT_OK;
+    if (waived || pt_part_size(&parts->validation) >= needs.validation) return PT_OK;
     if (validation != planned_validation)
         return pt_fail(err, PT_ERR_MORE_BARS,
                        "too few bars to validate on: the resumed model was trained on those up to "
                        "%s; give later ones",
                        pt_time_format(parts->training.to).text);
-    return too_few("validation", pt_part_size(&parts->validation), LEAST_VALIDATION, file, needed,
+    return too_few("validation", pt_part_size(&parts->validation), needs.validation, file, needed,
                    err);
 }
 

@@ -29,9 +29,17 @@ typedef struct {
 
 static inline size_t pt_part_size(const pt_part *part) { return part->end - part->first; }
 
-/* Splits the bars that have `needed` - 1 before them, by default 70 : 15 : 15. What a resumed model
- * has seen is never held out. */
-pt_code pt_split_by_time(pt_split *parts, const pt_bar_file *file, size_t needed,
+/* What a model's training asks of the parts. */
+typedef struct {
+    size_t history; /* The bars that one decision needs. */
+    size_t gap;     /* The bars that its outcomes take, which are left out before the next part. */
+    size_t training, validation; /* The fewest decisions. */
+} pt_split_needs;
+
+pt_split_needs pt_split_needs_of(const pt_features *features);
+/* Splits the bars that have their history before them, by default 70 : 15 : 15. What a resumed
+ * model has seen is never held out. */
+pt_code pt_split_by_time(pt_split *parts, const pt_bar_file *file, pt_split_needs needs,
                          const pt_dates *dates, const pt_seen *seen, pt_error *err);
 /* Returns a record's list `seen`, which may be NULL, plus the training and validation parts. The
  * caller owns it; NULL without memory. */

@@ -1,33 +1,40 @@
 #include "core/train/summary.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/json_number.h"
 #include "base/times.h"
-#include "core/market/indicators.h"
 
-/* As " body[0,5-7]", or nothing if the feature is closed at every lag. */
-static void print_lags(const pt_trial *trial, size_t feature, FILE *out) {
-    size_t history = trial->judge.history->market.history, runs = 0;
-    for (size_t first = 0, end; first < history; first = end + 1) {
-        for (end = first; end < history && trial->open[end * PT_BAR_FEATURES + feature];) end++;
+/* As " body[0,5-7]", or nothing if the column is selected at no lag. */
+static void print_lags(const pt_feature_group *group, const bool *selected, size_t column,
+                       FILE *out) {
+    size_t runs = 0;
+    for (size_t first = 0, end; first < group->history; first = end + 1) {
+        for (end = first; end < group->history && selected[end * group->width + column];) end++;
         if (end == first) continue;
-        if (runs++ == 0) fprintf(out, " %s", pt_feature_names[feature]);
+        if (runs++ == 0) fprintf(out, " %s", pt_feature_group_column(group, column)->kind->name);
         fprintf(out, "%c%zu", runs == 1 ? '[' : ',', first);
         if (end > first + 1) fprintf(out, "-%zu", end - 1);
     }
     if (runs) fputc(']', out);
 }
 
-static void print_inputs(const pt_trial *trial, FILE *out) {
-    size_t count = (size_t)trial->judge.history->market.history * PT_BAR_FEATURES;
-    if (!memchr(trial->open, true, count)) {
-        fputs("None of the bars' values told anything about the next return.\n", out);
-        return;
-    }
-    fputs("Inputs, by bars before the newest:", out);
-    for (size_t feature = 0; feature < PT_BAR_FEATURES; feature++) print_lags(trial, feature, out);
-    fputc('\n', out);
+pt_code pt_summary_name_inputs(pt_summary *summary, const pt_feature_group *group,
+                               const bool *selected, pt_error *err) {
+    size_t size;
+    FILE *out = open_memstream(&summary->inputs, &size);
+    if (!out) return pt_fail_memory(err);
+    for (size_t column = 0; column < group->width; column++)
+        print_lags(group, selected, column, out);
+    if (ferror(out) | fclose(out)) return pt_fail_memory(err);
+    if (size) memmove(summary->inputs, summary->inputs + 1, size); /* Without the first space. */
+    return PT_OK;
+}
+
+void pt_summary_free(pt_summary *summary) {
+    free(summary->inputs);
+    summary->inputs = NULL;
 }
 
 static void print_figure(double value, int width, int decimals, FILE *out) {
@@ -75,34 +82,61 @@ static void print_verdict(const pt_summary *s, const pt_split *parts, FILE *out)
 }
 
 void pt_summary_print(const pt_summary *s, FILE *out) {
-    const pt_split *parts = &s->trial->judge.history->parts;
+    const pt_split *parts = &s->parts;
+    if (s->interrupted) {
+        fprintf(out, "Interrupted after %u steps, and not evaluated.\n",
+                s->outlooks.steps + s->forecasts.steps);
+        return;
+    }
     fprintf(out, "%-10s  %-16s  %-16s %8s %7s %11s %14s %11s\n", "part", "from", "to", "bars",
             "orders", "net points", "profit factor", "pinball bp");
     print_part("training", &parts->training, NULL, out);
     print_part("validation", &parts->validation, &s->validation, out);
     print_part("test", &parts->test, &s->test, out);
-    fprintf(out, "\nKept the weights of step %u of %u.\n", s->trial->result.kept_step,
-            s->trial->result.steps);
-    print_inputs(s->trial, out);
+    fprintf(out, "\nKept the weights of step %u of %u.\n", s->outlooks.kept_step,
+            s->outlooks.steps);
+    if (s->forecasts.steps)
+        fprintf(out, "For the forecasts, kept those of step %u of %u.\n", s->forecasts.kept_step,
+                s->forecasts.steps);
+    if (*s->inputs)
+        fprintf(out, "Inputs, by bars before the newest: %s\n", s->inputs);
+    else
+        fputs("None of the bars' values told where the price goes next.\n", out);
     print_verdict(s, parts, out);
 }
 
-static json_t *result_json(const pt_part *part, const pt_result *result) {
-    if (!pt_part_size(part)) return json_null();
+static json_t *result_json(const pt_summary *s, const pt_part *part, const pt_result *result) {
+    if (!pt_part_size(part) || s->interrupted) return json_null();
     return json_pack("{ss ss so sf}", "from", pt_time_format(part->from).text, "to",
                      pt_time_format(part->to).text, "statistics",
                      pt_statistics_to_json(&result->statistics), "pinball_bp",
                      result->calibration.pinball_bp);
 }
 
-json_t *pt_summary_record(const pt_summary *s) {
-    const pt_history *history = s->trial->judge.history;
-    return json_pack(
-        "{so so sb so so ss sI sI so so}", "shift_hours", pt_json_number(s->shift_hours), "seen",
-        pt_split_seen(&history->parts, s->earlier), "past_unknown", s->past_unknown, "dates",
-        pt_dates_to_json(s->dates), "costs", pt_costs_to_json(&history->sim->costs), "inputs",
-        pt_use_names[s->trial->use], "steps", (json_int_t)s->trial->result.steps, "kept_step",
-        (json_int_t)s->trial->result.kept_step, "validation",
-        result_json(&history->parts.validation, &s->validation), "test",
-        result_json(&history->parts.test, &s->test));
+json_t *pt_summary_record(const pt_summary *s, const json_t *earlier) {
+    /* clang-format off */
+    return json_pack("{so so sb so so ss sI sI sI sI so so}",
+        "shift_hours", pt_json_number(s->shift_hours),
+        "seen", pt_split_seen(&s->parts, earlier),
+        "past_unknown", s->past_unknown,
+        "dates", pt_dates_to_json(&s->dates),
+        "costs", pt_costs_to_json(&s->costs),
+        "inputs", s->inputs,
+        "steps", (json_int_t)s->outlooks.steps,
+        "kept_step", (json_int_t)s->outlooks.kept_step,
+        "forecast_steps", (json_int_t)s->forecasts.steps,
+        "forecast_kept_step", (json_int_t)s->forecasts.kept_step,
+        "validation", result_json(s, &s->parts.validation, &s->validation),
+        "test", result_json(s, &s->parts.test, &s->test));
+    /* clang-format on */
+}
+
+/* A model that never opens an order cannot lose. But if what it learned clearly fails on
+ * validation, it is no reason to drop one that is being served. */
+const char *pt_summary_objection(const pt_summary *s, bool replaces) {
+    if (s->interrupted) return "the run was interrupted";
+    bool refuted = s->edge.refuted && s->edge.min_edge_bp == PT_NEVER_TRADE_BP;
+    if (s->validation.statistics.net_bp < 0 || (refuted && replaces))
+        return "what the model learned loses money on validation";
+    return NULL;
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "core/model/limits.h"
-#include "core/train/loop.h"
 #include "core/train/tokens_split.h"
 
 enum {
@@ -19,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const pt_run *run;
-    pt_tokens tokens;
+    const pt_tokens *tokens;
     pt_token_part training, held_out;
     pt_model *model;
     pt_program program; /* With dropout and the loss. */
@@ -46,7 +45,7 @@ static pt_batch batch_of(const trainer *t) {
 static float next_batch(void *context, uint32_t step, pt_batch *batch) {
     (void)step;
     trainer *t = context;
-    for (t->rows = t->filled = 0; t->rows < t->run->preset->batch;)
+    for (t->rows = t->filled = 0; t->rows < t->run->preset->training.batch;)
         add_window(t, pt_token_part_draw(&t->training, &t->random));
     *batch = batch_of(t);
     return 1.0f / (float)t->filled;
@@ -108,22 +107,26 @@ static json_t *sized_layers(const json_t *given, uint32_t vocabulary) {
 
 static pt_code make_model(trainer *t, pt_error *err) {
     const pt_preset *preset = t->run->preset;
-    if (!t->run->resumed && !has_type(json_array_get(preset->layers, 0), "embedding"))
+    if (t->run->resumed) {
+        t->model = pt_model_copy(t->run->resumed, err);
+        return t->model ? PT_OK : err->code;
+    }
+    if (!has_type(json_array_get(preset->layers, 0), "embedding"))
         return pt_fail(err, PT_ERR_INVALID,
                        "tokens need a preset that starts with an embedding, such as transformer");
     json_t *frame = json_pack("{s{sI} so*}", "input", "tokens", (json_int_t)preset->token_length,
-                              "layers", sized_layers(preset->layers, t->tokens.vocabulary));
-    t->model = pt_run_model(t->run, frame, err);
+                              "layers", sized_layers(preset->layers, t->tokens->vocabulary));
+    t->model = pt_model_compose(frame, t->run->seed, err);
     json_decref(frame);
-    return t->model ? PT_OK : err->code;
+    return t->model ? PT_OK : pt_error_prefix(err, "the preset");
 }
 
 static pt_code check_model(const trainer *t, pt_error *err) {
     const pt_program *program = pt_model_program(t->model);
     uint32_t vocabulary = pt_model_vocabulary(t->model);
-    if (t->tokens.vocabulary > vocabulary)
+    if (t->tokens->vocabulary > vocabulary)
         return pt_fail(err, PT_ERR_INVALID, "the %s needs a vocabulary of %u, and the model has %u",
-                       t->tokens.text ? "text" : "file", t->tokens.vocabulary, vocabulary);
+                       t->tokens->text ? "text" : "file", t->tokens->vocabulary, vocabulary);
     if (pt_model_output_size(t->model) != vocabulary)
         return pt_fail(err, PT_ERR_INVALID,
                        "the last layer gives %zu values a token, and the vocabulary is %u",
@@ -139,7 +142,9 @@ static pt_code check_model(const trainer *t, pt_error *err) {
 static pt_code make_program(trainer *t, pt_error *err) {
     pt_op input = pt_model_program(t->model)->ops[0];
     int ids = pt_program_add(&t->program, input);
-    int logits = pt_model_append(t->model, &t->program, ids, PT_PASS_TRAIN).output;
+    int logits = pt_model_append(t->model, &t->program,
+                                 &(pt_model_graph){PT_HEADS, PT_PASS_TRAIN, .input = ids})
+                     .output;
     input.input.index = 1;
     int labels = pt_program_add(&t->program, input);
     pt_program_add(&t->program, (pt_op){.kind = PT_OP_CROSS_ENTROPY,
@@ -149,12 +154,12 @@ static pt_code make_program(trainer *t, pt_error *err) {
                                         .loss_weight = 1});
     t->roles = calloc(t->program.param_count, sizeof *t->roles);
     if (t->program.failed || !t->roles) return pt_fail_memory(err);
-    pt_loop_roles(t->roles, t->model);
+    pt_loop_roles(t->roles, t->model, PT_HEADS);
     return PT_OK;
 }
 
 static pt_code make_buffers(trainer *t, pt_error *err) {
-    size_t rows = t->run->preset->batch, longest = pt_model_max_tokens(t->model);
+    size_t rows = t->run->preset->training.batch, longest = pt_model_max_tokens(t->model);
     size_t logits = longest * pt_model_output_size(t->model);
     if (rows * longest > PT_MODEL_MAX_SIZE)
         return pt_fail(err, PT_ERR_TOO_LARGE,
@@ -171,81 +176,74 @@ static pt_code make_buffers(trainer *t, pt_error *err) {
     return t->net ? PT_OK : err->code;
 }
 
-static pt_code prepare(trainer *t, const char *path, pt_error *err) {
+static pt_code prepare(trainer *t, pt_error *err) {
     const pt_preset *preset = t->run->preset;
-    if (pt_tokens_read(&t->tokens, path, preset->token_format, err)) return err->code;
     uint32_t longest =
         t->run->resumed ? pt_model_max_tokens(t->run->resumed) : preset->token_length;
     if (!longest) return pt_fail(err, PT_ERR_INVALID, "the resumed model does not read tokens");
-    if (pt_tokens_split(&t->tokens, longest, preset->token_held_out, &t->training, &t->held_out,
+    if (pt_tokens_split(t->tokens, longest, preset->token_held_out, &t->training, &t->held_out,
                         err))
-        return pt_error_prefix(err, "%s", path);
+        return err->code;
     if (make_model(t, err) || check_model(t, err) || make_program(t, err)) return err->code;
     return make_buffers(t, err);
 }
 
-static void log_understanding(const trainer *t, FILE *log) {
-    const pt_tokens *tokens = &t->tokens;
-    if (tokens->text)
-        fprintf(log, "Read %zu bytes as plain text.\n", tokens->ends[1]);
-    else
-        fprintf(log, "Read %zu ids below %u, one sequence on each of %zu lines.\n",
-                tokens->ends[tokens->count], tokens->vocabulary, tokens->count);
-    fprintf(log, "Training on %zu tokens, in windows of up to %u; the last %zu are held out.\n",
-            t->training.labels, t->training.longest, t->held_out.labels);
-}
-
-/* The most tokens, from a file's start, that a resumed model's runs were trained on. */
-static size_t trained_before(const pt_run *run) {
-    const json_t *record = run->resumed ? pt_model_training(run->resumed) : NULL;
-    return (size_t)json_integer_value(json_object_get(record, "tokens"));
-}
-
-static pt_code report(const trainer *t, pt_loop_result result, score held_out, FILE *summary,
-                      pt_error *err) {
-    fprintf(summary,
+void pt_token_summary_print(const pt_token_summary *s, FILE *out) {
+    fprintf(out,
+            "trained on         %zu tokens, in windows of up to %u\n"
             "held-out loss      %.4f nats a token (perplexity %.2f; a blind guess loses %.4f)\n"
-            "held-out accuracy  %.2f%% of %zu tokens\n"
+            "held-out accuracy  %.2f%% of the last %zu tokens\n"
             "kept               step %u of %u, the checkpoint with the lowest held-out loss\n",
-            held_out.loss, exp(held_out.loss), log(pt_model_vocabulary(t->model)),
-            100 * held_out.accuracy, t->held_out.labels, result.kept_step, result.steps);
-    size_t earlier = trained_before(t->run), trained = t->training.labels;
-    if (earlier > trained)
-        fprintf(summary,
+            s->trained, s->longest, s->loss, exp(s->loss), log(s->vocabulary), 100 * s->accuracy,
+            s->held_out, s->result.kept_step, s->result.steps);
+    if (s->trained_before > s->trained)
+        fprintf(out,
                 "The resumed model was trained on %zu tokens. If they were this file's, it has "
                 "seen held-out ones.\n",
-                earlier);
-    fflush(summary);
-    json_t *record = json_pack(
-        "{ss sI sI sI s{sI sf sf}}", "format", t->tokens.text ? "text" : "ids", "tokens",
-        (json_int_t)(earlier > trained ? earlier : trained), "steps", (json_int_t)result.steps,
-        "kept_step", (json_int_t)result.kept_step, "held_out", "tokens",
-        (json_int_t)t->held_out.labels, "loss", held_out.loss, "accuracy", held_out.accuracy);
-    pt_code rc = record ? pt_run_publish(t->run, t->model, record, NULL, err) : pt_fail_memory(err);
-    json_decref(record);
-    return rc;
+                s->trained_before);
 }
 
-static pt_code train(trainer *t, FILE *summary, pt_error *err) {
-    if (t->run->log) log_understanding(t, t->run->log);
-    pt_loop loop = {.label = "training",
-                    .program = &t->program,
-                    .roles = t->roles,
-                    .context = t,
-                    .next_batch = next_batch,
-                    .check = check};
+static json_t *record_of(const trainer *t, const pt_token_summary *s) {
+    size_t most = s->trained_before > s->trained ? s->trained_before : s->trained;
+    return json_pack("{ss sI sI sI s{sI sf sf}}", "format", t->tokens->text ? "text" : "ids",
+                     "tokens", (json_int_t)most, "steps", (json_int_t)s->result.steps, "kept_step",
+                     (json_int_t)s->result.kept_step, "held_out", "tokens", (json_int_t)s->held_out,
+                     "loss", s->loss, "accuracy", s->accuracy);
+}
+
+static pt_code train(trainer *t, pt_token_summary *summary, pt_error *err) {
+    const pt_run *run = t->run;
+    const pt_loop loop = {.stage = "training",
+                          .schedule = run->preset->training,
+                          .program = &t->program,
+                          .roles = t->roles,
+                          .start_counts = run->resumed,
+                          .context = t,
+                          .next_batch = next_batch,
+                          .check = check};
     pt_loop_result result;
     score held_out = {0};
     float *params = pt_model_params(t->model);
-    if (pt_loop_run(t->run, &loop, params, &result, err) ||
+    if (pt_loop_run(run, &loop, params, &result, err) ||
         score_held_out(t, params, 1, &held_out, err))
         return err->code;
-    return report(t, result, held_out, summary, err);
+    *summary = (pt_token_summary){.trained = t->training.labels,
+                                  .held_out = t->held_out.labels,
+                                  .trained_before =
+                                      (size_t)json_integer_value(pt_run_recorded(run, "tokens")),
+                                  .longest = t->training.longest,
+                                  .vocabulary = pt_model_vocabulary(t->model),
+                                  .loss = held_out.loss,
+                                  .accuracy = held_out.accuracy,
+                                  .result = result};
+    return pt_run_record(run, t->model, record_of(t, summary), err);
 }
 
-pt_code pt_train_tokens(const pt_run *run, const char *path, FILE *summary, pt_error *err) {
-    trainer t = {.run = run, .random = ~run->seed}; /* Not the stream that drew the weights. */
-    pt_code rc = prepare(&t, path, err);
+pt_model *pt_train_tokens(const pt_run *run, const pt_tokens *tokens, pt_token_summary *summary,
+                          pt_error *err) {
+    /* Not the random stream that drew the weights. */
+    trainer t = {.run = run, .tokens = tokens, .random = ~run->seed};
+    pt_code rc = prepare(&t, err);
     if (rc == PT_OK) rc = train(&t, summary, err);
     free(t.lengths);
     free(t.logits);
@@ -254,9 +252,9 @@ pt_code pt_train_tokens(const pt_run *run, const char *path, FILE *summary, pt_e
     pt_net_free(t.net);
     free(t.roles);
     pt_program_free(&t.program);
-    pt_model_free(t.model);
     pt_token_part_free(&t.held_out);
     pt_token_part_free(&t.training);
-    pt_tokens_free(&t.tokens);
-    return rc;
+    if (rc == PT_OK) return t.model;
+    pt_model_free(t.model);
+    return NULL;
 }

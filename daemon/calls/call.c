@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "core/market/state.h"
 #include "daemon/base/utf8.h"
 
 enum {
@@ -118,7 +117,7 @@ void pt_call_refuse(pt_call *call, pt_call_code code, const char *message) {
     error.code = call->error = code;
     error.message = pt_utf8_mend(pt_spell_settings(copy.message, PT_SPELL_OPTION));
     if (code == PT_CODE(MORE_BARS_NEEDED) && call->work.model)
-        error.bars_needed = pt_state_bars_needed(call->work.model->market);
+        error.bars_needed = call->work.model->market->bars_needed;
     Pareto__V1__Response response = PARETO__V1__RESPONSE__INIT;
     response.result_case = PARETO__V1__RESPONSE__RESULT_ERROR;
     response.error = &error;

@@ -43,12 +43,6 @@ struct pt_call {
     uint64_t id, arrived_ns, deadline_ns;
     pt_call_kind kind;
     pt_work work;
-    struct {
-        pt_account account;
-        int64_t bar_time;
-        char *stream, *symbol;
-        pt_choice choice;
-    } decide;
     pt_decision *decision; /* Of a Decide; whole once its reply is a success. */
 
     pt_call_code error; /* Unspecified for a success. */

@@ -28,13 +28,11 @@ pt_code pt_decision_reserve(pt_call *call, const char *stream, const char *symbo
 /* An answer borrows from its batch's outputs, which the next batch overwrites. */
 static void keep(pt_decision *d, const pt_answer *answer) {
     d->answer = *answer;
-    float *next = d->outlook_values;
     size_t count = answer->quantiles;
-    for (pt_outlook *o = d->answer.outlooks; o < d->answer.outlooks + PT_ACTIONS; o++) {
+    float *next = d->outlook_values + PT_ACTIONS * count;
+    for (pt_outlook *o = d->answer.outlooks; o < d->answer.outlooks + PT_ACTIONS;
+         o++, next += count)
         o->levels = memcpy(next, o->levels, count * sizeof *next);
-        o->quantiles = memcpy(next + count, o->quantiles, count * sizeof *next);
-        next += 2 * count;
-    }
 }
 
 static Pareto__V1__Action encode_action(pt_action action) {

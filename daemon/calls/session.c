@@ -1,6 +1,5 @@
 #include "daemon/calls/session.h"
 
-#include "core/market/state.h"
 #include "daemon/calls/decide.h"
 #include "daemon/calls/infer.h"
 
@@ -39,6 +38,7 @@ static void describe(Pareto__V1__Model *m, pt_listing *entry, const pt_device_in
     if (!entry->served) return;
     const pt_model *model = entry->served->model;
     m->version = (char *)pt_model_version(model);
+    m->format = (uint32_t)pt_model_format(model);
     m->backend = (char *)device->backend;
     m->device = (char *)device->name;
     m->input_size = (uint32_t)pt_model_input_size(model);
@@ -49,7 +49,10 @@ static void describe(Pareto__V1__Model *m, pt_listing *entry, const pt_device_in
     if (!market) return;
     m->symbol = (char *)market->symbol;
     m->timeframe_seconds = market->timeframe_seconds;
-    m->bars_needed = pt_state_bars_needed(market);
+    m->bars_needed = market->bars_needed;
+    m->bars_wanted = market->bars_wanted;
+    m->n_horizons = pt_model_features(model)->horizon_count;
+    m->horizons = (uint32_t *)pt_model_features(model)->horizons;
     m->max_orders = market->max_orders;
     m->discount = (float)market->discount;
 }

@@ -5,13 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/market/check.h"
-#include "core/market/state.h"
+#include "core/market/timeframe.h"
 
-/* One allocation: this, the name and the symbol, then the window. */
+typedef struct {
+    pt_timeframe before_open[PT_TABLE_OPEN_BARS]; /* Bar t's at t % PT_TABLE_OPEN_BARS. */
+} timeframes;
+
+/* One allocation: this, the name and the symbol, then the table. */
 typedef struct {
     const char *name, *symbol;
-    pt_window *window;
+    pt_table *table;
+    timeframes times;
     uint32_t timeframe_seconds, bytes;
     char text[];
 } stream;
@@ -27,14 +31,14 @@ static stream **find(const pt_streams *streams, const char *name) {
 static stream *stream_new(const pt_series *series) {
     size_t name = strlen(series->stream) + 1, symbol = strlen(series->symbol) + 1;
     size_t head = sizeof(stream) + name + symbol;
-    head += -head % _Alignof(pt_window);
-    size_t bytes = head + pt_window_bytes(series->market->history);
+    head += -head % _Alignof(double);
+    size_t bytes = head + pt_table_bytes(series->forecaster->features, 1);
     stream *s = malloc(bytes);
     if (!s) return NULL;
     s->name = memcpy(s->text, series->stream, name);
     s->symbol = memcpy(s->text + name, series->symbol, symbol);
-    s->window = (pt_window *)((char *)s + head);
-    s->timeframe_seconds = series->market->timeframe_seconds;
+    s->table = pt_table_init((char *)s + head, series->forecaster->features, 1);
+    s->timeframe_seconds = series->forecaster->market.timeframe_seconds;
     s->bytes = (uint32_t)bytes;
     return s;
 }
@@ -59,52 +63,69 @@ static pt_code enter(pt_streams *streams, stream *s, size_t most, pt_error *err)
     return PT_OK;
 }
 
-const pt_window *pt_streams_start(pt_streams *streams, const pt_series *series, size_t most,
-                                  pt_error *err) {
+/* Adds the series' times to the timeframe of the `first` bars before them. */
+static pt_code follow_times(timeframes *t, pt_timeframe so_far, size_t first,
+                            const pt_series *series, pt_error *err) {
+    for (size_t i = 0; i < series->count; i++) {
+        if (series->count - i <= PT_TABLE_OPEN_BARS)
+            t->before_open[(first + i) % PT_TABLE_OPEN_BARS] = so_far;
+        pt_timeframe_add(&so_far, series->bars[i].time);
+    }
+    return pt_timeframe_check(&so_far, series->forecaster->market.timeframe_seconds, err);
+}
+
+static pt_code start(pt_streams *streams, const pt_series *series, size_t most, stream **started,
+                     pt_error *err) {
+    timeframes times;
+    if (follow_times(&times, (pt_timeframe){0}, 0, series, err)) return err->code;
     stream *s = stream_new(series);
     if ((s ? enter(streams, s, most, err) : pt_fail_memory(err)) != PT_OK || !s) {
         free(s);
-        return NULL;
+        return err->code;
     }
-    pt_window_start(s->window, series->market->history, series->bars, series->count);
-    return s->window;
+    s->times = times;
+    *started = s;
+    return PT_OK;
 }
 
-pt_code pt_series_check_gaps(const pt_series *series, size_t from, pt_error *err) {
-    const pt_bar *bars = series->bars;
-    for (size_t i = from; i < series->count; i++)
-        if (pt_check_gap(series->market, bars[i - 1].time, bars[i].time, err) != PT_OK)
-            return pt_error_prefix(err, "bars[%zu]", i);
+static pt_code reopen(stream *s, const pt_series *series, pt_error *err) {
+    size_t first = (size_t)pt_table_find_open(s->table, series->bars->time);
+    timeframes times = s->times;
+    if (follow_times(&times, times.before_open[first % PT_TABLE_OPEN_BARS], first, series, err))
+        return err->code;
+    s->times = times;
+    pt_table_take_back(s->table, first);
     return PT_OK;
 }
 
 /* Why the series cannot continue the stream, or NULL. */
 static const char *obstacle(const stream *s, const pt_series *series) {
-    const pt_market *market = series->market;
+    const pt_market *market = &series->forecaster->market;
     if (!s) return "this connection has no such stream";
     if (strcmp(s->symbol, series->symbol) != 0) return "it holds another symbol";
     if (s->timeframe_seconds != market->timeframe_seconds) return "it holds another timeframe";
-    int64_t before = series->count ? pt_window_find(s->window, series->bars->time) : -1;
+    int64_t before = series->count ? pt_table_find_open(s->table, series->bars->time) : -1;
     if (before < 0) return "the bars do not begin with one of its two newest";
-    if (s->window->depth < market->history ||
-        (size_t)before + series->count < pt_state_bars_needed(market))
+    if (!pt_table_serves(s->table, series->forecaster->features))
+        return "it holds other features, or too little history for the model";
+    if ((size_t)before + series->count < market->bars_needed)
         return "it holds too little history for the model";
     return NULL;
 }
 
-static pt_code check_continues(const stream *s, const pt_series *series, pt_error *err) {
-    const char *why = obstacle(s, series);
-    if (why)
-        return pt_fail(err, PT_ERR_MORE_BARS, "stream \"%s\": %s; send at least %u bars",
-                       series->stream, why, pt_state_bars_needed(series->market));
-    return pt_series_check_gaps(series, 1, err);
-}
-
-const pt_window *pt_streams_extend(pt_streams *streams, const pt_series *series, pt_error *err) {
+const pt_table *pt_streams_take(pt_streams *streams, const pt_series *series, size_t most,
+                                pt_error *err) {
     stream **place = find(streams, series->stream), *s = place ? *place : NULL;
-    if (check_continues(s, series, err) != PT_OK || !s) return NULL;
-    pt_window_extend(s->window, series->bars, series->count);
-    return s->window;
+    const char *why = obstacle(s, series);
+    uint32_t needed = series->forecaster->market.bars_needed;
+    if (why && (series->continues || series->count < needed)) {
+        pt_fail(err, PT_ERR_MORE_BARS, "stream \"%s\": %s; send at least %u bars", series->stream,
+                why, needed);
+        return NULL;
+    }
+    if ((why ? start(streams, series, most, &s, err) : reopen(s, series, err)) || !s) return NULL;
+    pt_table_append(s->table, series->forecaster->features, series->bars, series->count);
+    return s->table;
 }
 
 void pt_streams_forget(pt_streams *streams, const char *name) {

@@ -1,8 +1,9 @@
-/* daemon/calls/streams.h: the series of bars that one connection remembers by name. */
+/* daemon/calls/streams.h: the series of bars that one connection remembers by name. Instead of the
+ * bars, a stream keeps their features. */
 #pragma once
 
+#include "core/forecast/forecaster.h"
 #include "daemon/base/budget.h"
-#include "daemon/calls/window.h"
 
 /* Set `memory` and leave the rest zero. */
 typedef struct {
@@ -14,21 +15,17 @@ typedef struct {
 /* A Decide's checked bars, and what they are for. */
 typedef struct {
     const char *stream, *symbol;
-    const pt_market *market;
+    const pt_forecaster *forecaster;
     const pt_bar *bars;
     size_t count;
+    bool continues; /* They must not pass for a whole history. */
 } pt_series;
 
-/* That no bar from index `from` on, which is at least 1, comes too soon after the one before. */
-pt_code pt_series_check_gaps(const pt_series *series, size_t from, pt_error *err);
-
-/* Both return the stream's window with the bars in it, or NULL with err set and nothing changed. */
-
-/* Creates or replaces a stream from a full history, unless that makes more than `most` streams. */
-const pt_window *pt_streams_start(pt_streams *streams, const pt_series *series, size_t most,
-                                  pt_error *err);
-/* Continues one. Fails with PT_ERR_MORE_BARS where a full history would help. */
-const pt_window *pt_streams_extend(pt_streams *streams, const pt_series *series, pt_error *err);
+/* Continues the stream if the bars begin with one of its two newest. Otherwise a whole history
+ * creates or replaces it, unless that makes more than `most` streams. Returns its table, or NULL
+ * with err set and nothing changed: PT_ERR_MORE_BARS where a whole history would help. */
+const pt_table *pt_streams_take(pt_streams *streams, const pt_series *series, size_t most,
+                                pt_error *err);
 
 /* Frees the stream of that name, if there is one. */
 void pt_streams_forget(pt_streams *streams, const char *name);

@@ -32,7 +32,7 @@ pt_served *pt_served_new(const pt_engine *engine, const char *name, pt_model *mo
     }
     served->row_cost = pt_program_cost(pt_model_program(served->model), 1);
     served->market = pt_model_market(served->model);
-    if (served->market) served->policy = pt_policy_of(served->model);
+    if (served->market) served->forecaster = pt_forecaster_of(served->model, NULL);
     return served;
 }
 

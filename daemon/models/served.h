@@ -4,16 +4,16 @@
 
 #include <limits.h>
 
-#include "core/forecast/policy.h"
+#include "core/forecast/forecaster.h"
 #include "daemon/models/engine.h"
 #include "kernels/net.h"
 
 typedef struct pt_served {
     char name[NAME_MAX + 1];
     pt_model *model;
-    const pt_market *market; /* NULL unless it is a trading model. */
-    pt_policy policy;
-    double row_cost; /* Multiply-adds; for a token model, those of one token. */
+    const pt_market *market;  /* NULL unless it is a trading model. */
+    pt_forecaster forecaster; /* Likewise. */
+    double row_cost;          /* Multiply-adds; for a token model, those of one token. */
     /* The first is NULL if that device failed before or while the model loaded. */
     pt_net *nets[PT_DEVICES];
     atomic_size_t users;

@@ -1,4 +1,5 @@
 #include "daemon/net/intake.h"
+#include "daemon/calls/decision.h"
 
 #include "base/clock.h"
 #include "daemon/base/thread.h"
@@ -16,7 +17,7 @@ void pt_intake_deliver(pt_call *call, uint64_t now_ns) {
     pt_hub *hub = c->hub;
     pt_metrics_reply(&hub->service->metrics, call->kind, call->error, now_ns - call->arrived_ns);
     if (call->kind == PT_CALL_DECIDE && !call->error) {
-        pt_metrics_decision(&hub->service->metrics, &call->decide.choice);
+        pt_metrics_decision(&hub->service->metrics, &call->decision->answer.choice);
         if (hub->journal) pt_journal_record(hub->journal, call);
     }
     c->in_flight--;

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/times.h"
 #include "daemon/base/utf8.h"
+#include "daemon/calls/decision.h"
 
 struct pt_record {
     size_t stride, input_floats, reply_size;
@@ -18,8 +19,8 @@ struct pt_record {
 
 size_t pt_record_size(const pt_call *call) {
     size_t size = sizeof(pt_record) + call->work.input_floats * sizeof(float) + call->reply_size +
-                  strlen(call->work.model->name) + strlen(call->decide.stream) +
-                  strlen(call->decide.symbol) + 3;
+                  strlen(call->work.model->name) + strlen(call->decision->stream) +
+                  strlen(call->decision->symbol) + 3;
     return size + -size % _Alignof(pt_record);
 }
 
@@ -29,13 +30,13 @@ void pt_record_fill(pt_record *r, const pt_call *call) {
     *r = (pt_record){.stride = pt_record_size(call),
                      .input_floats = call->work.input_floats,
                      .reply_size = call->reply_size,
-                     .account = call->decide.account};
+                     .account = call->decision->query.account};
     clock_gettime(CLOCK_REALTIME, &r->time);
     char *next = mempcpy(r->input, call->work.input, r->input_floats * sizeof(float));
     next = mempcpy(next, call->reply, r->reply_size);
     next = stpcpy(next, call->work.model->name) + 1;
-    next = stpcpy(next, call->decide.stream) + 1;
-    stpcpy(next, call->decide.symbol);
+    next = stpcpy(next, call->decision->stream) + 1;
+    stpcpy(next, call->decision->symbol);
 }
 
 static const char *action_name(Pareto__V1__Action action) {

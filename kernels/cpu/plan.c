@@ -228,7 +228,7 @@ void pt_cpu_plan_learn(const pt_cpu_plan *p, float *work, const pt_batch *batch,
     tile t = {.work = work, .first = from, .seed = step->seed};
     for (size_t row = 0; p->program.ragged && row < from; row++)
         t.tokens_before += batch->lengths[row];
-    while (next_tile(p, batch, to, &t)) {
+    while (!(step->interrupted && *step->interrupted) && next_tile(p, batch, to, &t)) {
         forward(p, batch, &t);
         start_gradients(p, &t, step->loss_scale, losses);
         backward(p, &t, dparams);

@@ -5,14 +5,16 @@
 
 #include "base/clock.h"
 #include "core/market/synthetic.h"
-#include "core/train/trading.h"
+#include "core/train/outlooks.h"
+#include "core/train/train.h"
 
 enum { BATCH = 256, BARS = 5000, LEAST_STEPS = 5, MOST_LOSSES = 4 };
 
-static pt_code time_steps(const pt_run *run, const pt_trial *trial, double seconds, pt_error *err) {
-    pt_learner *learner = pt_loop_learner(run, &trial->loop, trial->params, err);
+static pt_code time_steps(const pt_run *run, const pt_outlook_trainer *trainer, double seconds,
+                          pt_error *err) {
+    pt_learner *learner = pt_loop_learner(run, &trainer->loop, trainer->params, err);
     if (!learner) return err->code;
-    printf("%zu\n", trial->objective.next_states);
+    printf("%zu\n", trainer->objective.next_states);
     pt_step step = {.rate = 1e-4f,
                     .beta1 = 0.9f,
                     .beta2 = 0.999f,
@@ -26,7 +28,7 @@ static pt_code time_steps(const pt_run *run, const pt_trial *trial, double secon
         const uint64_t start_ns = pt_clock_ns();
         pt_batch batch = {0};
         double losses[MOST_LOSSES]; /* Asking for them waits for the device. */
-        step.loss_scale = trial->loop.next_batch(trial->loop.context, i, &batch);
+        step.loss_scale = trainer->loop.next_batch(trainer->loop.context, i, &batch);
         rc = pt_learner_step(learner, &batch, &step, losses, err);
         printf("%.1f\n", (double)(pt_clock_ns() - start_ns) / 1000);
     }
@@ -38,16 +40,19 @@ static pt_code train_on_synthetic_bars(const pt_run *run, double seconds, pt_err
     pt_bar *bars = pt_synthetic_bars(&(pt_synthetic){.seed = 1}, BARS);
     if (!bars) return pt_fail_memory(err);
     const pt_bar_file file = {.bars = bars, .count = BARS, .timeframe_seconds = 3600};
-    const pt_trading_job job = {.file = &file,
-                                .costs = PT_COST_DEFAULTS,
-                                .dates = {PT_NO_DATE, PT_NO_DATE, PT_NO_DATE, PT_NO_DATE}};
-    pt_trading_data data;
-    pt_trial *trial = NULL;
-    if (pt_trading_data_init(&data, run, &job, err) == PT_OK)
-        trial = pt_trial_new(run, &data.history, PT_USE_ALL, err);
-    const pt_code rc = trial ? time_steps(run, trial, seconds, err) : err->code;
-    pt_trial_free(trial);
-    pt_trading_data_free(&data);
+    const pt_train_job job = {.file = &file,
+                              .costs = PT_COST_DEFAULTS,
+                              .dates = {PT_NO_DATE, PT_NO_DATE, PT_NO_DATE, PT_NO_DATE}};
+    pt_dataset data;
+    pt_summary summary;
+    pt_outlook_trainer trainer = {0};
+    pt_model *model = pt_train_prepare(run, &job, &data, &summary, err);
+    pt_code rc = model ? pt_outlook_trainer_init(&trainer, run, model, &data, err) : err->code;
+    if (model && rc == PT_OK) rc = time_steps(run, &trainer, seconds, err);
+    pt_outlook_trainer_free(&trainer);
+    pt_model_free(model);
+    pt_summary_free(&summary);
+    pt_dataset_free(&data);
     free(bars);
     return rc;
 }
@@ -56,7 +61,8 @@ static pt_code measure(const pt_model *model, pt_device *device, double seconds,
     if (!pt_model_market(model)) return pt_fail(err, PT_ERR_INVALID, "not a trading model");
     pt_preset preset;
     pt_code rc = pt_preset_load(&preset, "default", err);
-    preset.batch = BATCH;
+    preset.training.batch = BATCH;
+    if (rc == PT_OK) rc = pt_settings_set(pt_preset_keys, &preset, "inputs.use", "all", err);
     preset.discount = pt_model_market(model)->discount;
     preset.history = pt_model_market(model)->history;
     const pt_run run = {.preset = &preset, .resumed = model, .threads = 1, .device = device};

@@ -22,7 +22,7 @@ char *pt_test_market_file(size_t count) {
     pt_bar *bars = pt_test_bars(count);
     FILE *file = fopen(path, "w");
     pt_error err;
-    pt_test_ok(pt_bars_write(file, bars, count, false, &err) == PT_OK, &err);
+    pt_test_ok(pt_bars_write(file, bars, count, NULL, &err) == PT_OK, &err);
     fclose(file);
     free(bars);
     return path;

@@ -8,7 +8,7 @@ static void check_round_trip(const pt_bar_file *file) {
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    if (pt_bars_write(out, file->bars, file->count, false, &err) || fclose(out) ||
+    if (pt_bars_write(out, file->bars, file->count, NULL, &err) || fclose(out) ||
         pt_bar_file_parse(&again, text, size, NULL, &err)) {
         fprintf(stderr, "%s\n", err.message);
         abort();

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "core/model/internal.h"
+#include "core/model/model.h"
 #include "kernels/net.h"
 #include "tests/fuzz/fuzz.h"
 

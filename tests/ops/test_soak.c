@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "core/market/state.h"
 #include "tests/ops/bad_clients.h"
 #include "tests/ops/requests.h"
 #include "tests/support/daemon.h"
@@ -171,7 +170,7 @@ static void prepare(soak *s) {
     for (size_t i = 1; i <= 16; i++)
         size += pt_ops_pack_decide(frames + size, 1 + i, 0, PT_OPS_FIRST + i, 2);
     /* Large enough for the threads that take long work. */
-    size += pt_ops_pack_infer(frames + size, "model", 300 * pt_state_size(PT_TEST_HISTORY));
+    size += pt_ops_pack_infer(frames + size, "model", 300 * pt_test_input_size(PT_TEST_HISTORY));
     s->bad_clients =
         (pt_bad_clients){.address = s->daemon.address, .frames = frames, .size = size, .seed = 1};
     s->arena.budget = 1 << 20;

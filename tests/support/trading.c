@@ -1,8 +1,7 @@
 #include "tests/support/trading.h"
 
-#include "core/market/state.h"
 #include "core/market/synthetic.h"
-#include "core/model/model.h"
+#include "core/train/design.h"
 #include "tests/support/daemon.h"
 #include "tests/support/suite.h"
 
@@ -14,17 +13,17 @@ static float *tensor(pt_model *model, int layer, const char *name) {
 
 /* Roughly the market's own statistics. Of the account, only the order counts are read. */
 static void normalize(pt_model *model) {
-    static const float mean[PT_BAR_FEATURES] = {0, 5e-4f, -5e-4f, 1, 12, 3, 6, 50, 0, 1e-3f};
-    static const float deviation[PT_BAR_FEATURES] = {1e-3f, 1e-3f, 1e-3f, 5,     7,     2,
-                                                     9,     12,    100,   1e-3f, 1e-3f, 1e-3f};
+    static const float mean[PT_TEST_FEATURES] = {0, 5e-4f, -5e-4f, 1, 12, 3, 6, 50, 0, 1e-3f};
+    static const float deviation[PT_TEST_FEATURES] = {1e-3f, 1e-3f, 1e-3f, 5,     7,     2,
+                                                      9,     12,    100,   1e-3f, 1e-3f, 1e-3f};
     float *means = tensor(model, 0, "running_mean"), *variances = tensor(model, 0, "running_var");
     size_t i = 0;
-    for (; i < PT_TEST_HISTORY * PT_BAR_FEATURES; i++) {
-        means[i] = mean[i % PT_BAR_FEATURES];
-        variances[i] = deviation[i % PT_BAR_FEATURES] * deviation[i % PT_BAR_FEATURES];
+    for (; i < PT_TEST_HISTORY * PT_TEST_FEATURES; i++) {
+        means[i] = mean[i % PT_TEST_FEATURES];
+        variances[i] = deviation[i % PT_TEST_FEATURES] * deviation[i % PT_TEST_FEATURES];
     }
-    for (size_t k = 0; k < PT_ACCOUNT_FEATURES; k++)
-        variances[i + k] = k == PT_STATE_LONG_ORDERS || k == PT_STATE_SHORT_ORDERS;
+    for (size_t k = 0; k < PT_ACCOUNT_VALUES; k++)
+        variances[i + k] = k == PT_ACCOUNT_LONG_ORDERS || k == PT_ACCOUNT_SHORT_ORDERS;
 }
 
 /* Without `expected`, the state must outweigh the biases for the actions to vary. */
@@ -46,8 +45,8 @@ char *pt_test_save_trader(const char *name, pt_test_trader trader) {
         "{\"type\":\"conv\",\"window\":12,\"step\":12,\"filters\":8},"
         "{\"type\":\"attention\",\"width\":8,\"heads\":2,\"head_size\":4,\"hidden\":8},"
         "{\"type\":\"dense\",\"size\":16},{\"type\":\"fqf\",\"actions\":4,\"quantiles\":%d}]}",
-        pt_state_size(PT_TEST_HISTORY), PT_TEST_HISTORY, trader.max_orders ? trader.max_orders : 1,
-        QUANTILES);
+        pt_test_input_size(PT_TEST_HISTORY), PT_TEST_HISTORY,
+        trader.max_orders ? trader.max_orders : 1, QUANTILES);
     char *path = pt_test_format("%s/%s.safetensors", pt_test_models(), name);
     pt_error err;
     pt_model *model = pt_model_new(architecture, trader.seed, &err);
@@ -56,6 +55,26 @@ char *pt_test_save_trader(const char *name, pt_test_trader trader) {
     set_preferences(model, trader.expected);
     pt_test_ok(pt_model_save(model, path, &err) == PT_OK, &err);
     pt_model_free(model);
+    return path;
+}
+
+char *pt_test_save_forecaster(const char *name, uint64_t seed) {
+    pt_error err;
+    pt_preset preset;
+    pt_test_ok(!pt_preset_load(&preset, "default", &err), &err);
+    preset.history = PT_TEST_HISTORY;
+    pt_model *model = pt_design_model(&preset, 3600, seed, &err);
+    pt_test_ok(model != NULL, &err);
+    pt_input_norm norm = pt_model_input_norm(model, PT_HEAD_OUTLOOKS, 0);
+    for (size_t i = 0; i < pt_feature_group_size(pt_model_features(model)->groups); i++)
+        norm.variance[i] = 1e4f;
+    const pt_market market = {
+        .timeframe_seconds = 3600, .max_orders = 1, .symbol = "EURUSD", .cost_bp = 0.5};
+    char *path = pt_test_format("%s/%s.safetensors", pt_test_models(), name);
+    pt_test_ok(!pt_model_set_market(model, &market, &err) && !pt_model_save(model, path, &err),
+               &err);
+    pt_model_free(model);
+    pt_preset_free(&preset);
     return path;
 }
 

@@ -3,9 +3,15 @@
 
 #include <stddef.h>
 
-#include "core/market/market.h"
+#include "core/features/account.h"
 
-enum { PT_TEST_HISTORY = 4, PT_TEST_BARS_NEEDED = PT_TEST_HISTORY + PT_WARMUP_BARS };
+/* They read the article's twelve features. */
+enum { PT_TEST_FEATURES = 12, PT_TEST_WARM_UP = 280 };
+enum { PT_TEST_HISTORY = 4, PT_TEST_BARS_NEEDED = PT_TEST_HISTORY + PT_TEST_WARM_UP };
+
+static inline size_t pt_test_input_size(size_t history) {
+    return history * PT_TEST_FEATURES + PT_ACCOUNT_VALUES;
+}
 
 typedef struct {
     uint64_t seed;
@@ -15,5 +21,8 @@ typedef struct {
 
 /* Saves NAME.safetensors in pt_test_models(), and returns its path. */
 char *pt_test_save_trader(const char *name, pt_test_trader trader);
+/* The same for a model that starts from base, as the default preset's do: its unit is volatility,
+ * an order costs 0.5 bp, it needs 64 bars and forecasts 1, 5 and 24 bars ahead. */
+char *pt_test_save_forecaster(const char *name, uint64_t seed);
 /* Synthetic bars without an edge, which the caller frees. */
 pt_bar *pt_test_bars(size_t count);

@@ -28,8 +28,8 @@ static float *new_inputs(const pt_model *model, pt_device *device, size_t units,
                          pt_error *err) {
     const pt_market *market = pt_model_market(model);
     const size_t count = units * pt_model_input_size(model);
-    float *values = market ? pt_bench_states(market, units)
-                           : pt_bench_values(count, pt_model_vocabulary(model));
+    float *values =
+        market ? pt_bench_states(model, units) : pt_bench_values(count, pt_model_vocabulary(model));
     if (!values) pt_fail_memory(err);
     float *inputs = values ? pt_device_floats_new(device, count + spare, err) : NULL;
     if (inputs) memcpy(inputs, values, count * sizeof *inputs);

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
-#include "core/market/indicators.h"
-#include "core/market/state.h"
+#include "core/forecast/forecaster.h"
 #include "core/market/synthetic.h"
 
 static const pt_synthetic synthetic = {.edge = PT_EDGE_NONE, .seed = 1};
@@ -45,15 +44,16 @@ float *pt_bench_values(size_t count, uint32_t vocabulary) {
     return values;
 }
 
-float *pt_bench_states(const pt_market *market, size_t rows) {
+float *pt_bench_states(const pt_model *model, size_t rows) {
     const pt_account empty = {.balance = 1, .equity = 1, .free_margin = 1, .order_lots = 1};
-    const size_t first = pt_state_bars_needed(market), size = pt_state_size(market->history);
+    const pt_forecaster f = pt_forecaster_of(model, NULL);
+    const size_t first = f.market.bars_needed;
     pt_bar *bars = pt_synthetic_bars(&synthetic, first + rows);
-    float *table = bars ? pt_indicators_table(bars, first + rows) : NULL;
-    float *states = table ? calloc(rows, size * sizeof *states) : NULL;
+    pt_table *table = bars ? pt_table_of(f.features, bars, first + rows) : NULL;
+    float *states = table ? calloc(rows, f.input_size * sizeof *states) : NULL;
     for (size_t i = 0; states && i < rows; i++)
-        pt_state_fill(states + i * size, table + (first + i) * PT_BAR_FEATURES, market->history,
-                      &empty);
+        pt_forecaster_ask(&f, table, first + i, &empty, f.market.cost_bp,
+                          states + i * f.input_size);
     free(table);
     free(bars);
     return states;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/cli/server.h"
+#include "core/model/model.h"
 
 enum {
     PT_BENCH_SIZES = 16,
@@ -25,7 +26,7 @@ pt_code pt_bench_parse_lengths(pt_bench_sizes *lengths, const char *text, size_t
 /* Normal values or, with a vocabulary, token ids. */
 float *pt_bench_values(size_t count, uint32_t vocabulary);
 /* A trading model's input rows for one synthetic bar after another. */
-float *pt_bench_states(const pt_market *market, size_t rows);
+float *pt_bench_states(const pt_model *model, size_t rows);
 /* Synthetic bars without gaps. */
 pareto_bar *pt_bench_bars(size_t count, uint32_t timeframe_seconds);
 

@@ -5,7 +5,6 @@
 #include "core/backtest/cache.h"
 #include "core/backtest/importance.h"
 #include "core/backtest/report/chart.h"
-#include "core/market/indicators.h"
 
 enum { WIDE = 1040, NARROW = 660, HALF = 520, ORDERS_SHOWN = 60, FAN_BARS = 168 };
 
@@ -163,7 +162,8 @@ pt_code pt_draw_importance(FILE *out, const pt_study *study, const pt_period *pe
     pt_importance importance;
     if (pt_importance_measure(&importance, &period->setup, err)) return err->code;
     fputs("<div class='halves'>\n", out);
-    draw_columns(out, "By feature", importance.features, PT_BAR_FEATURES, pt_feature_names, 0);
+    draw_columns(out, "By feature", importance.features, importance.feature_count, importance.names,
+                 0);
     draw_columns(out, "By age", importance.ages, importance.age_count, NULL,
                  importance.bars_per_age);
     fputs("</div>\n", out);

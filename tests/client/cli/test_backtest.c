@@ -1,6 +1,7 @@
 #include "base/times.h"
 #include "core/forecast/policy.h"
 #include "core/market/simulator.h"
+#include "core/model/model.h"
 #include "tests/client/fixture.h"
 
 enum { BARS = 1000, FIRST = PT_TEST_BARS_NEEDED - 1 };

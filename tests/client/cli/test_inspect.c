@@ -21,7 +21,7 @@ static const char *trading_model(void) {
 START_TEST(it_shows_the_market_and_the_record_as_plain_text) {
     pt_test_result result = pt_test_shell("pareto inspect %s", trading_model());
     ck_assert_int_eq(result.status, 0);
-    pt_test_contains(result.out, "GOLD, 2 bars of 15 minutes\n");
+    pt_test_contains(result.out, "GOLD, bars of 15 minutes: it needs 282 and wants 282\n");
     pt_test_contains(result.out, "trained   979 values\n");
     pt_test_contains(result.out, "913  actions 4, quantiles 1\n");
     pt_test_contains(result.out, "  note: \\x1b[2J\n  test:\n    loss: 0.3\n");

@@ -134,7 +134,7 @@ START_TEST(an_output_that_is_not_finite_fails_at_once_and_leaves_no_trace) {
 END_TEST
 
 START_TEST(it_remembers_as_much_as_a_long_model_needs) {
-    enum { LONG = 1000 + PT_WARMUP_BARS };
+    enum { LONG = 1000 + PT_TEST_WARM_UP };
     pt_test_save_model("long", "{'input':{'size':12009},'market':{'history':1000,'timeframe':3600},"
                                "'layers':[{'type':'batch_norm'},{'type':'dense','size':4},"
                                "{'type':'fqf','actions':4,'quantiles':4}]}");

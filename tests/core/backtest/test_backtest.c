@@ -1,6 +1,4 @@
 #include "core/backtest/backtest.h"
-#include "core/market/indicators.h"
-#include "core/market/state.h"
 #include "tests/support/suite.h"
 #include "tests/support/trading.h"
 
@@ -10,7 +8,8 @@ typedef struct {
     pt_model *model;
     pt_device *device;
     pt_bar *bars;
-    float *features;
+    pt_table *table;
+    pt_forecaster forecaster;
     pt_sim sim;
     pt_backtest_setup setup;
 } bench;
@@ -23,45 +22,42 @@ static void open_bench(bench *b, pt_test_trader trader, bool sees_profit, double
                        size_t count) {
     pt_error err;
     b->model = pt_model_load(pt_test_save_trader("trader", trader), &err);
-    if (sees_profit) variances(b->model)[PT_TEST_HISTORY * PT_BAR_FEATURES + 4] = 1e-8f;
+    if (sees_profit) variances(b->model)[PT_TEST_HISTORY * PT_TEST_FEATURES + 4] = 1e-8f;
     b->device = pt_device_open(&(pt_device_options){.backend = "cpu"}, &err);
     b->bars = pt_test_bars(count);
-    b->features = pt_indicators_table(b->bars, count);
+    b->table = pt_table_of(pt_model_features(b->model), b->bars, count);
     pt_costs costs = {.point = 1e-5};
     snprintf(costs.spread, sizeof costs.spread, "%g", spread);
     ck_assert(!pt_sim_init(&b->sim, b->bars, count, &costs, &err));
-    pt_net *net =
-        pt_net_new(b->device, pt_model_program(b->model), pt_model_params(b->model), 1, &err);
-    b->setup =
-        (pt_backtest_setup){pt_policy_of(b->model), net, &b->sim, b->features, FIRST, count - 2};
-    ck_assert_int_eq(pt_policy_sees_only_orders(&b->setup.policy), !sees_profit);
+    pt_test_ok(!pt_forecaster_open(&b->forecaster, b->model, PT_HEADS, b->device, &err), &err);
+    b->setup = (pt_backtest_setup){&b->forecaster, &b->sim, b->table, FIRST, count - 2, false};
+    ck_assert_int_eq(pt_forecaster_sees_only_orders(&b->forecaster), !sees_profit);
 }
 
 static void close_bench(bench *b) {
-    pt_net_free(b->setup.net);
+    pt_forecaster_close(&b->forecaster);
     pt_device_close(b->device);
     pt_sim_free(&b->sim);
-    free(b->features);
+    free(b->table);
     free(b->bars);
     pt_model_free(b->model);
 }
 
 /* One row at a time, with nothing guessed or remembered. */
 static void check_plainly(const bench *b, double min_edge_bp, const pt_backtest *run) {
-    pt_policy policy = b->setup.policy;
-    policy.market.min_edge_bp = min_edge_bp;
+    pt_forecaster f = b->forecaster;
+    f.market.min_edge_bp = min_edge_bp;
     pt_position position = PT_POSITION_START;
     for (size_t t = FIRST; t < b->setup.end; t++) {
-        float row[PT_TEST_HISTORY * PT_BAR_FEATURES + PT_ACCOUNT_FEATURES], output[1024];
+        float row[1024], output[1024], room[1024];
         pt_account account = pt_sim_account(&b->sim, &position, t);
-        pt_state_fill(row, b->features + t * PT_BAR_FEATURES, PT_TEST_HISTORY, &account);
-        pt_choice choice;
+        pt_query query = pt_forecaster_ask(&f, b->table, t, &account, 0, row);
+        pt_answer answer;
         pt_error err;
         const pt_decision *decision = &run->decisions[t - FIRST];
-        bool same =
-            !pt_net_run(b->setup.net, 0, &(pt_batch){.rows = 1, .inputs = {row}}, output, &err) &&
-            !pt_policy_decide(&policy, &account, row, output, &choice, &err) &&
-            choice.action == decision->action;
+        bool same = !pt_forecaster_run(&f, row, 1, output, &err) &&
+                    !pt_forecaster_answer(&f, &query, output, room, &answer, &err) &&
+                    answer.choice.action == decision->action;
         for (size_t i = 0; i < PT_ACTIONS; i++) same &= output[i] == decision->expected[i];
         if (!same) ck_abort_msg("bar %zu with min_edge %g", t, min_edge_bp);
         pt_sim_fill(&b->sim, &position, t, decision->action);
@@ -104,7 +100,7 @@ START_TEST(an_account_without_free_margin_opens_no_more_orders) {
 START_TEST(an_output_that_is_not_finite_names_its_bar) {
     bench b;
     open_bench(&b, (pt_test_trader){.seed = 1}, false, 5, COUNT);
-    b.features[480 * PT_BAR_FEATURES] = NAN;
+    *(float *)pt_table_values(b.table, 0, 480) = NAN;
     pt_backtest run;
     pt_error err;
     ck_assert_int_eq(pt_backtest_run(&b.setup, &(double){1e9}, 1, &run, NULL, &err), PT_ERR_DEVICE);

@@ -1,5 +1,3 @@
-#include <math.h>
-
 #include "core/forecast/policy.h"
 #include "tests/support/suite.h"
 
@@ -38,40 +36,6 @@ START_TEST(chooses_the_best_allowed_action) {
         ck_assert_int_eq(choice.allowed[i], cases[_i].allowed[i] != '-');
 }
 
-START_TEST(out_of_range_is_more_than_a_tenth_of_the_bars_values) {
-    enum { HISTORY = 5, BARS = HISTORY * PT_BAR_FEATURES, SIZE = BARS + PT_ACCOUNT_FEATURES };
-    float mean[SIZE], variance[SIZE], row[SIZE];
-    for (size_t i = 0; i < SIZE; i++) {
-        mean[i] = 1;
-        variance[i] = 4;
-        row[i] = i < BARS / 10 ? -19.5f : i < BARS ? 20.5f : 1e9f;
-    }
-    const pt_policy policy = {.market.history = HISTORY, .mean = mean, .variance = variance};
-    ck_assert(!pt_policy_out_of_range(&policy, row));
-    row[BARS - 1] = INFINITY;
-    ck_assert(pt_policy_out_of_range(&policy, row));
-    variance[0] = 0;
-    ck_assert(!pt_policy_out_of_range(&policy, row));
-}
-
-START_TEST(any_output_that_is_not_finite_is_an_error) {
-    const pt_policy policy = {.market.max_orders = 1, .quantiles = 2};
-    const pt_account account = {1, 1, 1, 1, 0, 0, 0, 0};
-    float output[PT_ACTIONS * 5] = {3e38f, 1};
-    pt_choice choice;
-    pt_error err;
-    ck_assert_int_eq(pt_policy_decide(&policy, &account, NULL, output, &choice, &err), PT_OK);
-    ck_assert_int_eq(choice.action, PT_BUY);
-    for (size_t i = 0; i < sizeof output / sizeof *output; i++) {
-        output[i] = i % 2 ? NAN : -INFINITY;
-        ck_assert_int_eq(pt_policy_decide(&policy, &account, NULL, output, &choice, &err),
-                         PT_ERR_DEVICE);
-        output[i] = 0;
-    }
-}
-
 void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, chooses_the_best_allowed_action, 0, sizeof cases / sizeof *cases);
-    tcase_add_test(tests, out_of_range_is_more_than_a_tenth_of_the_bars_values);
-    tcase_add_test(tests, any_output_that_is_not_finite_is_an_error);
 }

@@ -15,7 +15,7 @@ static char *clean_text(const pt_bar *bars, size_t count) {
     char *path = pt_test_path("clean.csv");
     FILE *out = fopen(path, "w");
     pt_error err;
-    pt_test_ok(pt_bars_write(out, bars, count, false, &err) == PT_OK, &err);
+    pt_test_ok(pt_bars_write(out, bars, count, NULL, &err) == PT_OK, &err);
     fclose(out);
     return pt_test_read(path, NULL);
 }

@@ -5,7 +5,8 @@
 #include "tests/support/suite.h"
 #include "tests/support/trading.h"
 
-static const pt_market hourly = {.history = 20, .timeframe_seconds = PT_HOUR, .symbol = "EURUSD"};
+static const pt_market hourly = {
+    .bars_needed = 300, .timeframe_seconds = PT_HOUR, .symbol = "EURUSD"};
 
 static const struct {
     pt_bar bar;
@@ -40,8 +41,6 @@ START_TEST(a_history_needs_enough_bars_of_the_models_timeframe) {
     for (size_t i = 0; i < 300; i++) bars[i].time /= 4;
     ck_assert_int_eq(pt_check_history(&hourly, bars, 300, &err), PT_ERR_INVALID);
     pt_test_contains(err.message, "is 15 minutes, but the model's is 1 hour");
-    ck_assert_int_eq(pt_check_gap(&hourly, 0, 1800, &err), PT_OK);
-    ck_assert_int_eq(pt_check_gap(&hourly, 0, 1799, &err), PT_ERR_INVALID);
     free(bars);
 }
 

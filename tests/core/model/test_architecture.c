@@ -167,11 +167,12 @@ START_TEST(new_weights_follow_the_fan_in_and_norms_are_the_identity) {
 static void check_pass(const pt_model *model, pt_pass pass, const char *expected) {
     pt_program program = {0};
     int input = pt_program_add(&program, pt_model_program(model)->ops[0]);
-    pt_model_values values = pt_model_append(model, &program, input, pass);
+    pt_model_values values =
+        pt_model_append(model, &program, &(pt_model_graph){PT_HEADS, pass, .input = input});
     char letters[64] = "";
     for (int i = 1; i < program.count; i++)
         letters[i - 1] =
-            (program.ops[i].target ? "IBELANSCMQD" : "ibelanscmqd")[program.ops[i].kind];
+            (program.ops[i].target ? "IBELANSCMQ???D" : "ibelanscmq???d")[program.ops[i].kind];
     ck_assert_str_eq(letters, expected);
     ck_assert_int_eq(values.output, program.count - 1);
     ck_assert_int_eq(program.ops[values.encoded].kind, PT_OP_ADD_NORM);

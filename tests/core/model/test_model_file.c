@@ -57,7 +57,12 @@ static char *edit(const char *bytes, size_t *size, const char *old, const char *
 
 START_TEST(a_model_survives_saving_byte_for_byte) {
     pt_model *model = new_model();
-    pt_market market = {1, 86400, 3, "EUR\"USD", 0.3, 1.0 / 3};
+    pt_market market = {.history = 1,
+                        .timeframe_seconds = 86400,
+                        .max_orders = 3,
+                        .symbol = "EUR\"USD",
+                        .discount = 0.3,
+                        .min_edge_bp = 1.0 / 3};
     pt_error err;
     pt_test_ok(pt_model_set_market(model, &market, &err) == PT_OK, &err);
     json_t *record = json_pack("{si sf}", "seed", 5, "loss", 0.1);
@@ -99,9 +104,23 @@ START_TEST(a_file_from_another_writer_keeps_its_version) {
 START_TEST(a_bad_market_changes_nothing) {
     pt_model *model = new_model();
     pt_error err;
-    ck_assert(pt_model_set_market(model, &(pt_market){2, 60, 1, "", 0, 0}, &err));
-    ck_assert(pt_model_set_market(model, &(pt_market){1, 30, 1, "", 0, NAN}, &err));
-    ck_assert(pt_model_set_market(model, &(pt_market){1, 30, 1, "\xff", 0, 0}, &err));
+    ck_assert(pt_model_set_market(model, &(pt_market){.max_orders = 1}, &err));
+    ck_assert(pt_model_set_market(model,
+                                  &(pt_market){.history = 1,
+                                               .timeframe_seconds = 30,
+                                               .max_orders = 1,
+                                               .symbol = "",
+                                               .discount = 0,
+                                               .min_edge_bp = NAN},
+                                  &err));
+    ck_assert(pt_model_set_market(model,
+                                  &(pt_market){.history = 1,
+                                               .timeframe_seconds = 30,
+                                               .max_orders = 1,
+                                               .symbol = "\xff",
+                                               .discount = 0,
+                                               .min_edge_bp = 0},
+                                  &err));
     ck_assert_uint_eq(pt_model_market(model)->timeframe_seconds, 60);
     pt_model_free(model);
 }
@@ -113,7 +132,8 @@ static const struct {
     {"\"pareto.format\"", "\"format\":\"pt\",\"pareto.format\"", NULL},
     {"{", "[", "the header is not a JSON object"},
     {"__metadata__\":{", "__metadata__\":{\"a\":1,", "metadata \"a\" must be a string"},
-    {"\"pareto.format\":\"1\"", "\"pareto.format\":\"2\"", "unknown pareto.format \"2\""},
+    {"\"pareto.format\":\"2\"", "\"pareto.format\":\"1\"", NULL},
+    {"\"pareto.format\":\"2\"", "\"pareto.format\":\"3\"", "unknown pareto.format \"3\""},
     {"pareto.format", "format", "lacks pareto.format"},
     {"pareto.sha256", "sha256", "lacks pareto.sha256"},
     {"\"pareto.format\"", "\"pareto.x\":\"\",\"pareto.format\"", "metadata key \"pareto.x\""},

@@ -19,7 +19,7 @@ START_TEST(a_copy_of_a_built_in_preset_reads_the_same) {
 START_TEST(settings_survive_a_training_record) {
     pt_preset again;
     pt_test_ok(!pt_preset_load(&preset, "article", &err), &err);
-    preset.rate = 1.0 / 3;
+    preset.training.rate = 1.0 / 3;
     json_t *settings = pt_preset_to_json(&preset);
     pt_test_ok(!pt_preset_from_json(&again, settings, &err), &err);
     for (const pt_setting *row = pt_preset_keys; row->name; row++)
@@ -27,6 +27,15 @@ START_TEST(settings_survive_a_training_record) {
             ck_assert_msg(pt_setting_equal(row, &preset, &again), "%s differs", row->name);
     json_decref(settings);
     pt_preset_free(&again);
+    pt_preset_free(&preset);
+}
+
+START_TEST(a_record_may_hold_settings_that_no_longer_exist) {
+    json_t *old = json_pack("{s{ss sf sf}}", "inputs", "use", "better", "jitter", 0.5, "l1", 0.25);
+    pt_test_ok(!pt_preset_from_json(&preset, old, &err), &err);
+    ck_assert_str_eq(preset.inputs, "screened");
+    ck_assert_double_eq(preset.training.l1, 0.25);
+    json_decref(old);
     pt_preset_free(&preset);
 }
 
@@ -62,6 +71,7 @@ START_TEST(the_manual_explains_every_key) {
 void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, a_copy_of_a_built_in_preset_reads_the_same, 0, 3);
     tcase_add_test(tests, settings_survive_a_training_record);
+    tcase_add_test(tests, a_record_may_hold_settings_that_no_longer_exist);
     tcase_add_loop_test(tests, a_fault_is_named, 0, sizeof faults / sizeof *faults);
     tcase_add_test(tests, an_unknown_name_lists_the_presets);
     tcase_add_test(tests, the_manual_explains_every_key);

@@ -7,6 +7,7 @@ enum { BARS = 2301, NEEDED = 300 }; /* 2,000 can be decided on, from bar 299. */
 
 static pt_bar bars[BARS];
 static pt_bar_file file = {.bars = bars, .count = BARS};
+static pt_split_needs needs = {NEEDED, 2, 200, 50};
 static pt_split parts;
 static pt_seen seen;
 static pt_error err;
@@ -17,7 +18,7 @@ static int64_t at(int64_t bar) { return bar < 0 ? PT_NO_DATE : 1600000000 + bar 
 static pt_code split(int64_t from, int64_t validate, int64_t test, int64_t to) {
     for (int64_t t = 0; t < BARS; t++) bars[t].time = at(t);
     pt_dates dates = {at(from), at(validate), at(test), at(to)};
-    return pt_split_by_time(&parts, &file, NEEDED, &dates, &seen, &err);
+    return pt_split_by_time(&parts, &file, needs, &dates, &seen, &err);
 }
 
 static void expect_starts(size_t training, size_t validation, size_t test) {
@@ -39,6 +40,7 @@ START_TEST(dates_left_out_share_what_remains) {
 START_TEST(no_outcome_reaches_into_the_next_part) {
     uint64_t random = 1;
     int accepted = 0;
+    needs.gap = _i ? 24 : 2;
     for (int i = 0; i < 2000; i++) {
         int64_t dates[4];
         for (int k = 0; k < 4; k++)
@@ -46,9 +48,9 @@ START_TEST(no_outcome_reaches_into_the_next_part) {
         if (split(dates[0], dates[1], dates[2], dates[3]) != PT_OK) continue;
         accepted++;
         ck_assert_uint_ge(parts.training.first, NEEDED - 1);
-        ck_assert_uint_le(parts.training.end + 2, parts.validation.first);
+        ck_assert_uint_le(parts.training.end + needs.gap, parts.validation.first);
         if (pt_part_size(&parts.validation))
-            ck_assert_uint_le(parts.validation.end + 2, parts.test.first);
+            ck_assert_uint_le(parts.validation.end + needs.gap, parts.test.first);
         ck_assert_uint_le(parts.test.first, parts.test.end);
         ck_assert_uint_le(parts.test.end + 2, BARS);
     }
@@ -68,7 +70,7 @@ START_TEST(bad_dates_and_short_files_are_named) {
     pt_test_contains(err.message, "--test-from is before --validate-from");
     file.count = 401;
     ck_assert_int_eq(split(-1, -1, -1, -1), PT_ERR_MORE_BARS);
-    pt_test_contains(err.message, "the training part has 68 to decide on and needs 200");
+    pt_test_contains(err.message, "the training part has 31 to decide on and needs 200");
     file.count = 1;
     ck_assert_int_eq(split(-1, -1, -1, -1), PT_ERR_MORE_BARS);
 }
@@ -103,7 +105,7 @@ START_TEST(the_record_gathers_each_range_once) {
 
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, dates_left_out_share_what_remains);
-    tcase_add_test(tests, no_outcome_reaches_into_the_next_part);
+    tcase_add_loop_test(tests, no_outcome_reaches_into_the_next_part, 0, 2);
     tcase_add_test(tests, validation_is_waived_only_on_purpose);
     tcase_add_test(tests, bad_dates_and_short_files_are_named);
     tcase_add_test(tests, what_a_resumed_model_saw_is_never_held_out);

@@ -1,4 +1,3 @@
-#include "core/market/state.h"
 #include "tests/daemon/fixture.h"
 
 static response *send_bars(int fd, const char *stream, size_t from, size_t count) {
@@ -16,14 +15,14 @@ static void save_market(const char *name, size_t history, int timeframe) {
                               "\"timeframe\":%d},\"layers\":[{\"type\":\"batch_norm\"},"
                               "{\"type\":\"dense\",\"size\":8},"
                               "{\"type\":\"fqf\",\"actions\":4,\"quantiles\":4}]}",
-                              pt_state_size(history), history, timeframe),
+                              pt_test_input_size(history), history, timeframe),
                1);
 }
 
 /* The whole histories of the long model are large frames too, which keep their place in line. */
 START_TEST(pipelined_bars_answer_as_the_whole_history_does) {
     enum { STEPS = 30 };
-    const size_t history = _i ? 1024 : 3, first = history + PT_WARMUP_BARS;
+    const size_t history = _i ? 1024 : 3, first = history + PT_TEST_WARM_UP;
     save_market("m", history, 3600);
     pt_test_daemon daemon = pt_test_daemon_start(NULL, NULL);
     int fd = pt_test_connect(daemon.address);
@@ -76,7 +75,7 @@ START_TEST(a_refused_call_leaves_the_stream_as_it_was) {
     expect_more_bars(pt_test_call(fd, r), "another symbol");
     r = decide("trader", "s", last, 3);
     r->decide->bars[2]->time = r->decide->bars[1]->time + 1799;
-    expect_error(pt_test_call(fd, r), CODE(INVALID), "bars[2]");
+    expect_error(pt_test_call(fd, r), CODE(INVALID), "does not fit");
 
     ck_assert(same_answer(send_bars(fd, "s", NEEDED - 1, 2), send_bars(fd, "", 0, NEEDED + 1)));
 }
@@ -92,8 +91,48 @@ START_TEST(a_stream_survives_a_reload) {
     ck_assert(same_answer(next, send_bars(fd, "", 0, NEEDED + 1)));
 }
 
+START_TEST(a_reload_to_other_features_asks_for_the_history_again) {
+    pt_test_daemon daemon = start_trader(NULL, NULL);
+    int fd = pt_test_connect(daemon.address);
+    ck_assert_uint_eq(decision_of(send_bars(fd, "s", 0, NEEDED))->n_forecasts, 0);
+    pt_test_save_forecaster("trader", 1);
+    pt_test_daemon_await(&daemon, "serving version", 2);
+    expect_error(send_bars(fd, "s", NEEDED - 1, 2), CODE(MORE_BARS_NEEDED), "other features");
+    ck_assert_uint_eq(decision_of(send_bars(fd, "s", 0, NEEDED))->n_forecasts, 3);
+    ck_assert(same_answer(send_bars(fd, "s", NEEDED - 1, 2), send_bars(fd, "", 0, NEEDED + 1)));
+}
+
+START_TEST(a_long_call_continues_a_stream_and_one_that_does_not_join_is_no_history) {
+    pt_test_save_forecaster("m", 1);
+    pt_test_daemon daemon = pt_test_daemon_start(NULL, NULL);
+    int fd = pt_test_connect(daemon.address);
+    pt_test_call(fd, decide("m", "s", some_bars(), 100));
+    const response *joined = pt_test_call(fd, decide("m", "s", some_bars() + 98, 202));
+    ck_assert_uint_eq(decision_of(joined)->bars_used, 300);
+    ck_assert(same_answer(joined, pt_test_call(fd, decide("m", "", some_bars(), 300))));
+    request *apart = decide("m", "s", some_bars() + 310, 100);
+    apart->decide->continues = true;
+    const response *refused = pt_test_call(fd, apart);
+    expect_error(refused, CODE(MORE_BARS_NEEDED), "two newest");
+    ck_assert_uint_eq(refused->error->bars_needed, 64);
+    apart->decide->continues = false;
+    ck_assert_uint_eq(decision_of(pt_test_call(fd, apart))->bars_used, 100);
+    ck_assert_double_le(metric(&daemon, "pareto_stream_bytes"), 64000);
+}
+
+START_TEST(a_stream_refuses_another_timeframe_and_a_bar_from_another_age) {
+    int fd = connect_trader(NULL, NULL);
+    send_bars(fd, "s", 0, NEEDED);
+    const int64_t gap = _i == 0 ? 4 * 3600 : _i == 1 ? 1800 : INT64_C(150) * 365 * 86400;
+    request *r = decide("trader", "s", some_bars() + NEEDED - 1, _i == 2 ? 2 : 18);
+    for (size_t i = 1; i < r->decide->n_bars; i++)
+        r->decide->bars[i]->time = r->decide->bars[i - 1]->time + gap;
+    expect_error(pt_test_call(fd, r), CODE(INVALID), "timeframe");
+    ck_assert(same_answer(send_bars(fd, "s", NEEDED - 1, 2), send_bars(fd, "", 0, NEEDED + 1)));
+}
+
 START_TEST(streams_are_limited_in_number_and_in_memory) {
-    pt_test_daemon daemon = start_trader("limits: {streams: 2, stream_memory: 3000}", NULL);
+    pt_test_daemon daemon = start_trader("limits: {streams: 2, stream_memory: 7500}", NULL);
     int fd = pt_test_connect(daemon.address), other = pt_test_connect(daemon.address);
     decision_of(send_bars(fd, "a", 0, NEEDED));
     decision_of(send_bars(fd, "b", 0, NEEDED));
@@ -133,5 +172,8 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, a_retry_is_harmless_and_a_revised_bar_counts);
     tcase_add_test(tests, a_refused_call_leaves_the_stream_as_it_was);
     tcase_add_test(tests, a_stream_survives_a_reload);
+    tcase_add_test(tests, a_reload_to_other_features_asks_for_the_history_again);
+    tcase_add_test(tests, a_long_call_continues_a_stream_and_one_that_does_not_join_is_no_history);
+    tcase_add_loop_test(tests, a_stream_refuses_another_timeframe_and_a_bar_from_another_age, 0, 3);
     tcase_add_test(tests, streams_are_limited_in_number_and_in_memory);
 }

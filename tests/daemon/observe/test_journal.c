@@ -1,10 +1,10 @@
 #include <fcntl.h>
+#include <jansson.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "base/times.h"
 #include "core/forecast/policy.h"
-#include "core/market/state.h"
 #include "tests/daemon/fixture.h"
 
 static pt_test_daemon start_journal(const char *settings) {
@@ -62,7 +62,7 @@ START_TEST(a_line_is_enough_to_reproduce_its_decision) {
     const Pareto__V1__Outlook *buy = d->outlooks[PT_BUY];
     ck_assert_mem_eq(floats_of(quantiles, buy->n_quantiles), buy->quantiles,
                      buy->n_quantiles * sizeof(float));
-    size_t size = pt_state_size(PT_TEST_HISTORY);
+    size_t size = pt_test_input_size(PT_TEST_HISTORY);
     const response *again = pt_test_call(fd, infer("trader", floats_of(inputs, size), size));
     ck_assert_float_eq(outputs_of(again)->values[PT_BUY], buy->expected);
     json_decref(lines);

@@ -91,13 +91,16 @@ static void add_quantile_loss(pt_case *t, pt_model_values head, int targets) {
 }
 
 static int add_next_state(pt_case *t, int state) {
-    pt_model_values next = pt_model_append(t->model, &t->program, state, PT_PASS_TARGET);
+    pt_model_values next = pt_model_append(
+        t->model, &t->program, &(pt_model_graph){PT_HEADS, PT_PASS_TARGET, .input = state});
     return pt_graph_concat(&t->program, next.output, next.masses);
 }
 
 /* Returns the surprise. */
 static int add_curiosity(pt_case *t, int encoded, int next_state) {
-    int next = pt_model_append(t->model, &t->program, next_state, PT_PASS_ENCODE).output;
+    int next = pt_model_append(t->model, &t->program,
+                               &(pt_model_graph){PT_HEADS, PT_PASS_ENCODE, .input = next_state})
+                   .output;
     int action = add_input(t, 1, 1, draw_labels);
     int hidden = pt_graph_dense(&t->program, pt_graph_concat(&t->program, encoded, next), 11,
                                 PT_ACT_LEAKY_RELU);
@@ -137,7 +140,8 @@ static void add_forecast(pt_case *t, int output) {
 }
 
 static void add_losses(pt_case *t, pt_training_case training) {
-    pt_model_values model = pt_model_append(t->model, &t->program, add_state(t), PT_PASS_TRAIN);
+    pt_model_values model = pt_model_append(
+        t->model, &t->program, &(pt_model_graph){PT_HEADS, PT_PASS_TRAIN, .input = add_state(t)});
     const pt_op *head = head_of(t);
     if (training == PT_TRAINING_CASE_REGRESSION) {
         int wanted = add_input(t, head->tokens, head->width, pt_draw_normal);

@@ -1,0 +1,25 @@
+#include "core/features/jump.h"
+
+#include <stddef.h>
+
+/* A true range is a jump if it passes both limits of a row. An ordinary overnight gap can be many
+ * times a one-minute range, and a wild market's ordinary day a tenth of its price. */
+static const struct { double usual_ranges, share; } limits[] = {{40, 0.02}, {8, 0.2}};
+
+enum { LEAST_BARS = 4, USUAL_BARS = 24, MOST_RANGES = 4 };
+
+void pt_jump_push(pt_jump *jump, const pt_bar *bar, double previous_close) {
+    double lowest = bar->low < previous_close ? bar->low : previous_close;
+    double range = pt_bar_true_range(bar, previous_close) / lowest;
+    jump->bars_left -= jump->bars_left > 0;
+    if (range == 0) return; /* A market that stands still says nothing of how it moves. */
+    if (jump->moving_bars >= LEAST_BARS) {
+        for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
+            if (range > limits[i].share && range > limits[i].usual_ranges * jump->usual_range)
+                jump->bars_left = PT_JUMP_BARS;
+        /* One jump must not hide the next. */
+        if (range > MOST_RANGES * jump->usual_range) range = MOST_RANGES * jump->usual_range;
+    }
+    jump->moving_bars += jump->moving_bars < USUAL_BARS;
+    jump->usual_range += (range - jump->usual_range) / jump->moving_bars;
+}

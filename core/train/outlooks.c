@@ -1,0 +1,120 @@
+#include "core/train/outlooks.h"
+
+#include <string.h>
+
+#include "core/train/evaluation.h"
+#include "core/train/initialization.h"
+#include "core/train/selection.h"
+
+enum {
+    HOURS_SELECTED = 24,
+    /* With no input selected, all that is left to learn is the distribution's shape. */
+    STEPS_WITHOUT_INPUTS = 300,
+};
+
+static size_t model_bytes(const pt_model *model) {
+    return pt_model_program(model)->param_count * sizeof(float);
+}
+
+static float next_batch(void *context, uint32_t step, pt_batch *batch) {
+    const pt_outlook_trainer *t = context;
+    pt_sampler_next(t->sampler, step, batch);
+    return 1.0f / (float)batch->rows;
+}
+
+static pt_code check(void *context, const float *params, double *loss, pt_error *err) {
+    const pt_outlook_trainer *t = context;
+    if (pt_net_set_params(t->validator.net, params, err) != PT_OK) return err->code;
+    return pt_evaluate_outlooks(&t->validator, t->data, loss, err);
+}
+
+/* A day of hours, each wrapping at its own time, lets a network tell all 24 apart with ease. */
+static void select_a_day_of_hours(const pt_feature_group *group, bool *selected) {
+    for (const pt_feature *f = group->features; f < group->features + group->count; f++) {
+        if (strcmp(f->kind->name, "hour") != 0 || !selected[f->column]) continue;
+        for (size_t lag = 1; lag < group->history && lag < HOURS_SELECTED; lag++)
+            selected[lag * group->width + f->column] = true;
+    }
+}
+
+static pt_code select_inputs(pt_outlook_trainer *t, const pt_run *run, pt_error *err) {
+    const pt_feature_group *group = pt_dataset_group(t->data);
+    if (!pt_model_input_norm(t->model, PT_HEAD_OUTLOOKS, group->offset).weight)
+        return pt_fail(err, PT_ERR_INVALID,
+                       "the fqf layer must depend on a batch_norm of the features \"%s\"",
+                       group->name);
+    t->selected = calloc(pt_feature_group_size(group), sizeof *t->selected);
+    if (!t->selected) return pt_fail_memory(err);
+    if (!strcmp(run->preset->inputs, "all"))
+        memset(t->selected, true, pt_feature_group_size(group));
+    else if (pt_select_inputs(run, t->data, t->selected, &t->noise_bp, err) != PT_OK)
+        return err->code;
+    select_a_day_of_hours(group, t->selected);
+    if (run->resumed) return PT_OK;
+    return pt_initialize_outlooks(t->model, t->data, run->preset->whole_account, t->selected,
+                                  run->seed, err);
+}
+
+static pt_schedule schedule_of(const pt_outlook_trainer *t, const pt_preset *preset) {
+    pt_schedule schedule =
+        pt_schedule_within(&preset->training, pt_part_size(&t->data->parts.training));
+    size_t inputs = pt_feature_group_size(pt_dataset_group(t->data));
+    if (schedule.patience && !memchr(t->selected, true, inputs) &&
+        schedule.steps > STEPS_WITHOUT_INPUTS) {
+        schedule.steps = STEPS_WITHOUT_INPUTS;
+        schedule.checks = 1;
+    }
+    return schedule;
+}
+
+pt_code pt_outlook_trainer_init(pt_outlook_trainer *t, const pt_run *run, pt_model *model,
+                                const pt_dataset *data, pt_error *err) {
+    *t = (pt_outlook_trainer){.model = model, .data = data};
+    const pt_preset *preset = run->preset;
+    if (select_inputs(t, run, err) || pt_objective_build(&t->objective, model, data, preset, err))
+        return err->code;
+    const pt_program *program = &t->objective.program;
+    t->params = calloc(program->param_count, sizeof *t->params);
+    t->roles = calloc(program->param_count, sizeof *t->roles);
+    if (!t->params || !t->roles) return pt_fail_memory(err);
+    pt_initialize_roles(model, data, run->resumed, t->selected, t->roles);
+    memcpy(t->params, pt_model_params(model), model_bytes(model));
+    pt_objective_start(&t->objective, model, run->seed, t->params, t->roles);
+
+    pt_schedule schedule = schedule_of(t, preset);
+    pt_augmentation augmentation = {.noise_bp = run->resumed ? NULL : t->noise_bp,
+                                    .bonus = preset->bonus * data->typical_return,
+                                    .steps = schedule.steps};
+    t->loop = (pt_loop){
+        .stage = "outlooks",
+        .schedule = schedule,
+        .program = program,
+        .roles = t->roles,
+        .first_kept = pt_augmentation_settled_step(&augmentation),
+        .start_counts = run->resumed,
+        .context = t,
+        .next_batch = next_batch,
+        .check = pt_part_size(&data->parts.validation) ? check : NULL,
+    };
+    if (pt_loop_check_memory(&t->loop, "training.batch", err)) return err->code;
+    t->sampler = pt_sampler_new(&t->objective, data, preset, augmentation, run->seed, err);
+    if (!t->sampler) return err->code;
+    return pt_run_forecaster(run, &t->validator, model, PT_HEAD_OUTLOOKS, err);
+}
+
+pt_code pt_outlook_trainer_run(pt_outlook_trainer *t, const pt_run *run, pt_loop_result *result,
+                               pt_error *err) {
+    if (pt_loop_run(run, &t->loop, t->params, result, err)) return err->code;
+    memcpy(pt_model_params(t->model), t->params, model_bytes(t->model));
+    return PT_OK;
+}
+
+void pt_outlook_trainer_free(pt_outlook_trainer *t) {
+    pt_forecaster_close(&t->validator);
+    pt_sampler_free(t->sampler);
+    free(t->roles);
+    free(t->params);
+    pt_program_free(&t->objective.program);
+    free(t->noise_bp);
+    free(t->selected);
+}
