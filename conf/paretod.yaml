@@ -47,8 +47,8 @@ http:
 journal:
   # A line of JSON for each decision, or off. Empty: in systemd's log folder, if any. (restart)
   file: ""
-  # Decisions waiting to be written. Past it they are counted as lost. (restart)
-  buffer: 512 MiB
+  # The most that decisions take on disk while they wait to be written. (restart)
+  buffer: 256 MiB
 
 log:
   # The least that is logged. debug adds refused connections.

@@ -61,8 +61,8 @@ const pt_setting pt_config_table[] = {
 
     {KEY("journal.file", TEXT, journal),
      .help = "A line of JSON for each decision, or off. Empty: in systemd's log folder, if any."},
-    {KEY("journal.buffer", BYTES, journal_buffer), .default_text = "512 MiB", .min = 0x1p16,
-     .max = 0x1p34, .help = "Decisions waiting to be written. Past it they are counted as lost."},
+    {KEY("journal.buffer", BYTES, journal_buffer), .default_text = "256 MiB", .min = 0x1p16,
+     .max = 0x1p34, .help = "The most that decisions take on disk while they wait to be written."},
 
     {KEY("log.level", TEXT, log_level), .default_text = "info",
      PT_CHOICES("error", "warning", "info", "debug"), .reloadable = true,

@@ -32,7 +32,7 @@ typedef struct {
     pt_histogram latency_ns[PT_CALL_KINDS], batch_rows;
     pt_metric errors[PT_ERROR_CODES], decisions[PT_ACTIONS], out_of_range;
     pt_metric loads, load_failures, reloads, reload_failures, device_faults, accept_failures;
-    pt_metric journal_written, journal_lost;
+    pt_metric journal_written, journal_waiting, journal_lost;
     pt_metric connections, queue;
 } pt_metrics;
 

@@ -61,6 +61,7 @@ static void on_turn(uv_prepare_t *turn) {
     pt_hub *hub = turn->data;
     pt_dispatch_flush(hub->dispatch);
     pt_polling_advance(hub);
+    if (hub->journal) pt_journal_flush(hub->journal);
     if (hub->config->busy_poll || !TAILQ_EMPTY(&hub->touched) ||
         pt_dispatch_holds_back(hub->dispatch))
         uv_idle_start(&hub->awake, stay_awake);

@@ -125,6 +125,8 @@ static void write_daemon(FILE *out, pt_service *service) {
     single(out, "settings_reload_failures_total", "SIGHUPs that left the old settings in force.",
            m->reload_failures);
     single(out, "journal_written_total", "Decisions written to the journal.", m->journal_written);
+    single(out, "journal_waiting", "Decisions in the spool, yet to be written.",
+           m->journal_waiting);
     single(out, "journal_lost_total", "Decisions that the journal missed.", m->journal_lost);
 }
 

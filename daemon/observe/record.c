@@ -1,6 +1,5 @@
 #include "daemon/observe/record.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 #include <time.h>
@@ -10,63 +9,88 @@
 #include "daemon/base/utf8.h"
 #include "daemon/calls/decision.h"
 
+/* Raise it when a record changes its meaning but not its size. */
+enum { LAYOUT_VERSION = 1 };
+
+enum { TEXT_STREAM, TEXT_SYMBOL, TEXT_MODEL, TEXT_VERSION, TEXTS };
+static const char *const text_keys[TEXTS] = {"stream", "symbol", "model", "model_version"};
+
 struct pt_record {
-    size_t stride, input_floats, reply_size;
     struct timespec time;
     pt_account account;
-    float input[]; /* Then the reply's frame, and the model, stream and symbol as strings. */
+    int64_t bar_time;
+    double open, high, low, close, volume;
+    pt_choice choice;
+    float expected[PT_ACTIONS];
+    uint32_t bars_used, forecast_count, quantiles, input_floats;
+    /* Then each action's levels and quantiles, the inputs, and the texts. */
+    pt_forecast forecasts[];
 };
 
-size_t pt_record_size(const pt_call *call) {
-    size_t size = sizeof(pt_record) + call->work.input_floats * sizeof(float) + call->reply_size +
-                  strlen(call->work.model->name) + strlen(call->decision->stream) +
-                  strlen(call->decision->symbol) + 3;
-    return size + -size % _Alignof(pt_record);
+uint64_t pt_record_layout(void) {
+    return (uint64_t)LAYOUT_VERSION << 32 | sizeof(pt_record) << 16 | sizeof(pt_forecast);
 }
 
-size_t pt_record_stride(const pt_record *r) { return r->stride; }
+static void find_texts(const char *texts[TEXTS], const pt_call *call) {
+    texts[TEXT_STREAM] = call->decision->stream;
+    texts[TEXT_SYMBOL] = call->decision->symbol;
+    texts[TEXT_MODEL] = call->work.model->name;
+    texts[TEXT_VERSION] = pt_model_version(call->work.model->model);
+}
+
+static size_t outlook_floats(size_t quantiles) { return 2 * quantiles * PT_ACTIONS; }
+
+size_t pt_record_size(const pt_call *call) {
+    const pt_answer *answer = &call->decision->answer;
+    size_t size = sizeof(pt_record) + answer->forecast_count * sizeof(pt_forecast) +
+                  (outlook_floats(answer->quantiles) + call->work.input_floats) * sizeof(float);
+    const char *texts[TEXTS];
+    find_texts(texts, call);
+    for (int i = 0; i < TEXTS; i++) size += strlen(texts[i]) + 1;
+    return size;
+}
 
 void pt_record_fill(pt_record *r, const pt_call *call) {
-    *r = (pt_record){.stride = pt_record_size(call),
-                     .input_floats = call->work.input_floats,
-                     .reply_size = call->reply_size,
-                     .account = call->decision->query.account};
+    const pt_decision *d = call->decision;
+    const pt_answer *answer = &d->answer;
+    *r = (pt_record){.account = d->query.account,
+                     .bar_time = d->bar.time,
+                     .open = d->bar.open,
+                     .high = d->bar.high,
+                     .low = d->bar.low,
+                     .close = d->bar.close,
+                     .volume = d->bar.volume,
+                     .choice = answer->choice,
+                     .bars_used = answer->bars_used,
+                     .forecast_count = (uint32_t)answer->forecast_count,
+                     .quantiles = (uint32_t)answer->quantiles,
+                     .input_floats = (uint32_t)call->work.input_floats};
     clock_gettime(CLOCK_REALTIME, &r->time);
-    char *next = mempcpy(r->input, call->work.input, r->input_floats * sizeof(float));
-    next = mempcpy(next, call->reply, r->reply_size);
-    next = stpcpy(next, call->work.model->name) + 1;
-    next = stpcpy(next, call->decision->stream) + 1;
-    stpcpy(next, call->decision->symbol);
+    char *next = mempcpy(r->forecasts, answer->forecasts, r->forecast_count * sizeof(pt_forecast));
+    for (pt_action a = 0; a < PT_ACTIONS; a++) {
+        r->expected[a] = answer->outlooks[a].expected;
+        next = mempcpy(next, answer->outlooks[a].levels, r->quantiles * sizeof(float));
+        next = mempcpy(next, answer->outlooks[a].quantiles, r->quantiles * sizeof(float));
+    }
+    next = mempcpy(next, call->work.input, r->input_floats * sizeof(float));
+    const char *texts[TEXTS];
+    find_texts(texts, call);
+    for (int i = 0; i < TEXTS; i++) next = stpcpy(next, texts[i]) + 1;
 }
 
-static const char *action_name(Pareto__V1__Action action) {
-    return pt_action_names[action - PARETO__V1__ACTION__ACTION_BUY];
+static const char *truth(bool value) { return value ? "true" : "false"; }
+
+static bool put_text(FILE *out, const char *key, const char *text) {
+    char copy[NAME_MAX + 1];
+    snprintf(copy, sizeof copy, "%s", text);
+    json_t *string = json_string(pt_utf8_mend(copy));
+    fprintf(out, ",\"%s\":", key);
+    bool written = json_dumpf(string, out, JSON_ENCODE_ANY) == 0;
+    json_decref(string);
+    return written;
 }
 
-static json_t *account(const pt_account *a) {
-    return json_pack("{sf sf sf sf sf sf sf sf}", "balance", a->balance, "equity", a->equity,
-                     "free_margin", a->free_margin, "order_lots", a->order_lots, "long_lots",
-                     a->long_lots, "short_lots", a->short_lots, "long_profit", a->long_profit,
-                     "short_profit", a->short_profit);
-}
-
-static json_t *describe(const pt_record *r, char *model, const Pareto__V1__Decision *d) {
-    char *stream = strchr(model, '\0') + 1, *symbol = strchr(stream, '\0') + 1;
-    // clang-format off
-    return json_pack("{so ss ss ss ss ss ss sb so}",
-        "time", json_sprintf("%s.%06ldZ", pt_time_format(r->time.tv_sec).text, r->time.tv_nsec / 1000),
-        "stream", pt_utf8_mend(stream),
-        "symbol", pt_utf8_mend(symbol),
-        "model", model,
-        "model_version", d->model_version,
-        "bar_time", pt_time_format(d->bar_time).text,
-        "action", action_name(d->action),
-        "out_of_range", d->out_of_range,
-        "account", account(&r->account));
-    // clang-format on
-}
-
-/* A line's hundreds of floats bypass jansson, whose printf would take nine tenths of the time. */
+/* Numbers bypass jansson, whose printf would take nine tenths of a line's time. */
 static void put_float(FILE *out, float value) {
     char text[PT_NUMBER_BYTES];
     char *end = isfinite(value) ? pt_number_format_float(text, value) : stpcpy(text, "null");
@@ -82,44 +106,80 @@ static void put_floats(FILE *out, const char *key, const float *values, size_t c
     fputc(']', out);
 }
 
-static void put_outlook(FILE *out, const Pareto__V1__Outlook *o) {
-    fprintf(out, "{\"action\":\"%s\",\"allowed\":%s,\"expected\":", action_name(o->action),
-            o->allowed ? "true" : "false");
-    put_float(out, o->expected);
-    put_floats(out, "levels", o->levels, o->n_levels);
-    put_floats(out, "quantiles", o->quantiles, o->n_quantiles);
+/* A whole value keeps its point, so that readers take it for a real. */
+static void put_double(FILE *out, char before, const char *key, double value) {
+    char text[PT_NUMBER_BYTES + 1];
+    *pt_number_format(text, value) = '\0';
+    fprintf(out, "%c\"%s\":%s%s", before, key, text, strpbrk(text, ".eE") ? "" : ".0");
+}
+
+static void put_account(FILE *out, const pt_account *a) {
+    fputs(",\"account\":", out);
+    put_double(out, '{', "balance", a->balance);
+    put_double(out, ',', "equity", a->equity);
+    put_double(out, ',', "free_margin", a->free_margin);
+    put_double(out, ',', "order_lots", a->order_lots);
+    put_double(out, ',', "long_lots", a->long_lots);
+    put_double(out, ',', "short_lots", a->short_lots);
+    put_double(out, ',', "long_profit", a->long_profit);
+    put_double(out, ',', "short_profit", a->short_profit);
     fputc('}', out);
 }
 
-static char *format(const pt_record *r, char *labels, const Pareto__V1__Decision *d) {
-    char *line = NULL;
-    size_t size;
-    FILE *out = open_memstream(&line, &size);
-    if (!out) return NULL;
-    fputc('{', out);
-    json_t *head = describe(r, labels, d);
-    bool failed = json_dumpf(head, out, JSON_COMPACT | JSON_EMBED | JSON_REAL_PRECISION(DBL_DIG));
-    json_decref(head);
-    put_floats(out, "inputs", r->input, r->input_floats);
-    fputs(",\"outlooks\":[", out);
-    for (size_t i = 0; i < d->n_outlooks; i++) {
-        if (i) fputc(',', out);
-        put_outlook(out, d->outlooks[i]);
-    }
-    fputs("]}", out);
-    failed |= ferror(out);
-    if (fclose(out) == 0 && !failed) return line;
-    free(line);
-    return NULL;
+static void put_bar(FILE *out, const pt_record *r) {
+    fprintf(out, ",\"bar\":{\"time\":\"%s\"", pt_time_format(r->bar_time).text);
+    put_double(out, ',', "open", r->open);
+    put_double(out, ',', "high", r->high);
+    put_double(out, ',', "low", r->low);
+    put_double(out, ',', "close", r->close);
+    put_double(out, ',', "volume", r->volume);
+    fputc('}', out);
 }
 
-char *pt_record_format(pt_record *r, pt_arena *arena) {
-    uint8_t *frame = (uint8_t *)(r->input + r->input_floats);
-    pt_error err;
-    const Pareto__V1__Response *response =
-        pt_frame_unpack(&pareto__v1__response__descriptor, frame + PT_FRAME_HEADER,
-                        r->reply_size - PT_FRAME_HEADER, arena, &err);
-    char *line = response ? format(r, (char *)frame + r->reply_size, response->decision) : NULL;
-    pt_arena_reset(arena);
-    return line;
+static void put_outlooks(FILE *out, const pt_record *r, const float *values) {
+    fputs(",\"outlooks\":[", out);
+    for (pt_action a = 0; a < PT_ACTIONS; a++, values += 2 * (size_t)r->quantiles) {
+        fprintf(out, "%s{\"action\":\"%s\",\"allowed\":%s,\"expected\":", a ? "," : "",
+                pt_action_names[a], truth(r->choice.allowed[a]));
+        put_float(out, r->expected[a]);
+        put_floats(out, "levels", values, r->quantiles);
+        put_floats(out, "quantiles", values + r->quantiles, r->quantiles);
+        fputc('}', out);
+    }
+    fputc(']', out);
+}
+
+static void put_forecasts(FILE *out, const pt_record *r) {
+    fputs(",\"forecasts\":[", out);
+    for (uint32_t i = 0; i < r->forecast_count; i++) {
+        const pt_forecast *f = &r->forecasts[i];
+        fprintf(out, "%s{\"horizon\":%u,\"expected\":", i ? "," : "", f->horizon);
+        put_float(out, f->expected);
+        put_floats(out, "levels", pt_forecast_levels, PT_FORECAST_LEVELS);
+        for (pt_price p = 0; p < PT_PRICES; p++)
+            put_floats(out, pt_price_names[p], f->quantiles[p], PT_FORECAST_LEVELS);
+        fputc('}', out);
+    }
+    fputc(']', out);
+}
+
+bool pt_record_print(FILE *out, const pt_record *r) {
+    const float *outlooks = (const float *)(r->forecasts + r->forecast_count);
+    const float *inputs = outlooks + outlook_floats(r->quantiles);
+    const char *text = (const char *)(inputs + r->input_floats);
+    bool whole = true;
+    fprintf(out, "{\"time\":\"%s.%06ldZ\"", pt_time_format(r->time.tv_sec).text,
+            r->time.tv_nsec / 1000);
+    for (int i = 0; i < TEXTS; i++, text = strchr(text, '\0') + 1)
+        whole &= put_text(out, text_keys[i], text);
+    fprintf(out, ",\"bar_time\":\"%s\",\"action\":\"%s\",\"out_of_range\":%s,\"bars_used\":%u",
+            pt_time_format(r->bar_time).text, pt_action_names[r->choice.action],
+            truth(r->choice.out_of_range), r->bars_used);
+    put_bar(out, r);
+    put_account(out, &r->account);
+    put_floats(out, "inputs", inputs, r->input_floats);
+    put_outlooks(out, r, outlooks);
+    put_forecasts(out, r);
+    fputs("}\n", out);
+    return whole && !ferror(out);
 }

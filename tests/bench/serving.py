@@ -119,6 +119,18 @@ def _loads() -> Iterator[Row]:
     yield Row("... with two workers", two_us, "one worker", one_us, faster=1)
 
 
+def _journal() -> Iterator[Row]:
+    path = SCRATCH / "decisions.jsonl"
+    with _serve() as plain, _serve("--journal", path) as journaled:
+        times = alternate(plain=partial(_bench, plain), journaled=partial(_bench, journaled))
+    for file in SCRATCH.glob(f"*{path.name}*"):
+        file.unlink()
+    work = "`Decide` on a stream, with a journal"
+    yield Row(
+        work, times["journaled.decide"], "without + 2 us", times["plain.decide"] + 2, within=1
+    )
+
+
 def _memory_kb(daemon: Daemon, field: str = "VmRSS") -> int:
     status = Path(f"/proc/{daemon.process.pid}/status").read_text()
     return int(re.findall(rf"{field}:\s*(\d+)", status)[0])
@@ -154,5 +166,5 @@ def _resources() -> Iterator[Row]:
 
 def measure() -> Iterator[Item]:
     yield f"The model is {describe(MODEL)}, unless a row names another."
-    for part in (_round_trips, _reloads, _loads, _resources, _other_shapes):
+    for part in (_round_trips, _reloads, _loads, _journal, _resources, _other_shapes):
         yield from part()

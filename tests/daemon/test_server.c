@@ -150,12 +150,12 @@ START_TEST(sigterm_also_answers_what_was_not_yet_read) {
     expect_clean_stop(&daemon);
 }
 
-/* Opening a pipe that nobody reads stands in for a slow start. */
+/* Reading the token from a pipe that nobody writes to stands in for a slow start. */
 START_TEST(sigterm_ends_a_slow_start_at_once) {
     const char *pipe = pt_test_path("pipe"), *log = pt_test_write("log", "");
     pt_test_result result = pt_test_shell(
-        "mkfifo %s; %s 2>%s & until grep -q 'back end' %s; do sleep 0.02; done; kill $!; wait $!",
-        pipe, pt_test_daemon_command(NULL, pt_test_format("--journal %s", pipe)), log, log);
+        "mkfifo %s; %s 2>%s & exec 3>%s; kill $!; wait $!", pipe,
+        pt_test_daemon_command(pt_test_format("access: {token_file: %s}", pipe), NULL), log, pipe);
     ck_assert_int_eq(result.status, 0);
     ck_assert_ptr_null(strstr(pt_test_read(log, NULL), "listening"));
 }

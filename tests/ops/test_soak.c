@@ -98,6 +98,7 @@ static void run_round(soak *s) {
 static void replace_model(soak *s) {
     pt_error err;
     int next = s->wanted ^= 1;
+    unlink(pt_test_path("journal")); /* Or ten million decisions would fill the disk. */
     if (s->reloads % 4 < 2) {
         pt_test_ok(!pt_file_write(s->model_path, s->model_bytes[next], s->model_sizes[next], &err),
                    &err);
@@ -158,9 +159,10 @@ static void prepare(soak *s) {
         s->model_path = pt_test_save_trader(names[i], (pt_test_trader){.seed = 3 + i});
         s->model_bytes[i] = pt_test_read(s->model_path, &s->model_sizes[i]);
     }
-    s->daemon = pt_test_daemon_start(
-        "{models: {rescan_ms: 100}, journal: {buffer: 1 MiB}}",
-        pt_test_format("--workers 2 --state %s --journal /dev/null", pt_test_path("state")));
+    s->daemon =
+        pt_test_daemon_start("{models: {rescan_ms: 100}, journal: {buffer: 1 MiB}}",
+                             pt_test_format("--workers 2 --state %s --journal %s",
+                                            pt_test_path("state"), pt_test_path("journal")));
     for (int i = 0; i < 2; i++) pt_ops_record(&s->right[i], s->daemon.address, names[i]);
     for (connection *c = s->connections; c < s->connections + CONNECTIONS; c++)
         c->answers = fdopen(c->fd = pt_test_connect(s->daemon.address), "r");
