@@ -54,10 +54,13 @@ char *pt_file_read(const char *path, size_t limit, size_t *size, pt_error *err) 
     return NULL;
 }
 
-/* Only root may give a file away, but its owner may choose among their own groups. */
+/* Only root may give a file away, its owner may choose among their own groups, and a sandbox such
+ * as paretod.service allows neither. */
 static void resemble(int fd, const struct stat *like) {
-    const bool same_group =
-        !fchown(fd, like->st_uid, like->st_gid) || !fchown(fd, (uid_t)-1, like->st_gid);
+    struct stat now;
+    const bool same_group = !fchown(fd, like->st_uid, like->st_gid) ||
+                            !fchown(fd, (uid_t)-1, like->st_gid) ||
+                            (!fstat(fd, &now) && now.st_gid == like->st_gid);
     /* Another group gets no more than everybody has. */
     const mode_t withheld = same_group ? 0 : S_IRWXG & ~(like->st_mode << 3);
     fchmod(fd, like->st_mode & ACCESSPERMS & ~withheld);

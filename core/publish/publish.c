@@ -206,6 +206,11 @@ static pt_code find_previous(const pt_publisher *p, pt_error *err) {
 }
 
 pt_code pt_publish_rollback(pt_publisher *p, pt_published *done, pt_error *err) {
+    /* NAME and NAME.safetensors have the same backups. */
+    const pt_path served = pt_path_format("%s.safetensors", p->path.text);
+    if (!pt_publish_replaces(p) && access(served.text, F_OK) == 0)
+        return pt_fail(err, PT_ERR_INVALID, "there is no %s; did you mean %s?", p->path.text,
+                       served.text);
     if (find_previous(p, err) != PT_OK) return err->code;
     contents file;
     pt_code rc = read_model(&file, p->previous.text, err);

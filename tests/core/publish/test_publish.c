@@ -94,6 +94,7 @@ START_TEST(older_models_are_kept_and_come_back_in_turn) {
         files(), "candidate=6 candidate.1=5 previous=3 previous.1=1 previous.2=2 safetensors=4 ");
     pt_test_contains(pt_test_shell("pareto inspect m.candidate").out, "no --replace");
 
+    pt_test_contains(pt_test_shell("pareto rollback m").err, "did you mean " PATH);
     must(PUBLISH, 4); /* The same again is no step to go back. */
     for (int number = 3; number >= 1; number--) {
         pt_test_contains(pt_test_shell("pareto rollback " PATH).out, "as m.candidate.\n");
