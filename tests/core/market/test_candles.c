@@ -38,7 +38,6 @@ START_TEST(renko_bricks_are_refused) {
 
 START_TEST(real_markets_are_tradable) {
     const char *folder = pt_test_data("markets");
-    if (!folder) return;
     glob_t found;
     ck_assert_int_eq(glob(pt_test_format("%s/*.csv", folder), 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -54,5 +53,5 @@ START_TEST(real_markets_are_tradable) {
 void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, heikin_ashi_candles_are_refused_though_rounded, 0, 2);
     tcase_add_test(tests, renko_bricks_are_refused);
-    tcase_add_test(tests, real_markets_are_tradable);
+    tcase_add_test(pt_test_with_data(), real_markets_are_tradable);
 }
