@@ -20,7 +20,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import ArrayLike, NDArray
 
-FORMAT = "1"
+FORMATS = ("1", "2")
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,11 @@ class ModelFile:
     tensors: dict[str, NDArray[np.float32]]
     training: dict[str, Any] | None
     version: str
+    metadata: dict[str, str]  # The file's own, with its format and the keys of other tools.
 
     def save(self, path: str | os.PathLike[str]) -> str:
-        """As the function `save`, with the training record."""
-        return save(path, self.architecture, self.tensors, self.training)
+        """As the function `save`, and with all that the file held."""
+        return save(path, self.architecture, self.tensors, self.training, self.metadata)
 
 
 def load(path: str | os.PathLike[str]) -> ModelFile:
@@ -43,15 +44,15 @@ def load(path: str | os.PathLike[str]) -> ModelFile:
         with safetensors.safe_open(os.fspath(path), "numpy") as file:
             metadata = file.metadata() or {}
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if metadata.get("pareto.format") != FORMAT:
-            raise ValueError(f"pareto.format is {metadata.get('pareto.format')!r}, not {FORMAT!r}")
+        if metadata.get("pareto.format") not in FORMATS:
+            raise ValueError(f"pareto.format is {metadata.get('pareto.format')!r}, not 1 or 2")
         text = metadata.get("pareto.architecture", "")
         version = _checksum(text, tensors)
         if metadata.get("pareto.sha256") != version:
             raise ValueError("the checksum does not match the contents")
         _check_values(tensors)
         training = json.loads(metadata.get("pareto.training", "null"))
-        return ModelFile(json.loads(text), tensors, training, version)
+        return ModelFile(json.loads(text), tensors, training, version, metadata)
     except (safetensors.SafetensorError, TypeError, ValueError) as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from error
 
@@ -61,17 +62,36 @@ def save(
     architecture: Mapping[str, Any],
     tensors: Mapping[str, ArrayLike],
     training: Mapping[str, Any] | None = None,
+    metadata: Mapping[str, str] | None = None,
 ) -> str:
-    """Replaces `path` atomically, so it may lie in a served folder. Returns the model's version."""
+    """Replaces `path` atomically, so it may lie in a served folder. Returns the model's version.
+
+    With the `metadata` of the file that it came from, an unchanged model keeps its version.
+    """
     arrays = {name: np.ascontiguousarray(value, np.float32) for name, value in tensors.items()}
     _check_values(arrays)
-    text = json.dumps(dict(architecture), allow_nan=False)
+    metadata = dict(metadata or {})
+    text = metadata.get("pareto.architecture", "null")
+    if json.loads(text) != architecture:
+        text = json.dumps(dict(architecture), allow_nan=False)
     version = _checksum(text, arrays)
-    metadata = {"pareto.format": FORMAT, "pareto.architecture": text, "pareto.sha256": version}
+    metadata["pareto.format"] = max(metadata.get("pareto.format", ""), _least_format(architecture))
+    metadata |= {"pareto.architecture": text, "pareto.sha256": version}
     if training is not None:
         metadata["pareto.training"] = json.dumps(dict(training), allow_nan=False)
     _replace(Path(path).resolve(), safetensors.numpy.save(arrays, metadata))
     return version
+
+
+def _least_format(architecture: Mapping[str, Any]) -> str:
+    """Format 2 only adds keys, and `pareto models` tells a trading model of format 1 by this."""
+    newer = {"features", "unit", "cost"} & set(architecture.get("market") or ()) or any(
+        {"name", "from"} & set(layer)
+        or layer.get("type") == "forecast"
+        or (layer.get("type") == "conv" and "window" not in layer)
+        for layer in architecture.get("layers", ())
+    )
+    return "2" if newer else "1"
 
 
 def _checksum(text: str, tensors: Mapping[str, NDArray[np.float32]]) -> str:

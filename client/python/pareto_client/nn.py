@@ -1,266 +1,76 @@
-"""pareto's layers in PyTorch, to train here and serve with paretod. Needs the `torch` extra.
-
-Each layer takes and returns flat rows, `[rows, size]`. Its constructor takes the size of its input
-row and then the layer's keys in the architecture, and sets `size` to that of its output row.
-"""
+"""Any pareto model in PyTorch, to train here and serve with paretod. Needs the `torch` extra."""
 
 # A module's call returns Any, and PyTorch may not be installed at all.
 # mypy: allow-subclassing-any, no-warn-return-any
 
-import math
 import os
-from collections.abc import Callable, Mapping
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from . import modelfile
+from .layers import LAYERS, Attention, BatchNorm, Conv, Dense, Embedding, Forecast, Fqf
 
-ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
-    "none": lambda x: x,
-    "relu": functional.relu,
-    "leaky_relu": functional.leaky_relu,
-    "tanh": torch.tanh,
-    "sigmoid": torch.sigmoid,
-}
+__all__ = [
+    "LAYERS",
+    "Attention",
+    "BatchNorm",
+    "Conv",
+    "Dense",
+    "Embedding",
+    "Forecast",
+    "Fqf",
+    "Model",
+]
 
-# Whether query i may see key j: for the even heads, and for the odd ones.
-PATTERNS: dict[str, Callable[[Tensor, Tensor, int], tuple[Tensor, Tensor]] | None] = {
-    "all": None,
-    "local": lambda i, j, span: ((i - j).abs() < span, (i - j).abs() < span),
-    "strided": lambda i, j, span: ((i - j).abs() < span, (i - j) % span == 0),
-    "fixed": lambda i, j, span: (i // span == j // span, (j % span == span - 1) | (j == i)),
-}
-
-
-def _tokens(size: int, width: int) -> int:
-    if size % width:
-        raise ValueError(f"width {width} does not divide the input's size {size}")
-    return size // width
+ARTICLE_FEATURES = [{"name": "bars", "width": 12}]  # Those of a market that lists none.
 
 
-class BatchNorm(nn.Module):
-    """Standardises with stored statistics, which only `fit` changes."""
+class _Source(NamedTuple):
+    """What a layer may read: an earlier layer's output, or a part of the input row."""
 
-    running_mean: Tensor
-    running_var: Tensor
-
-    def __init__(self, inputs: int, /) -> None:
-        super().__init__()
-        self.size = inputs
-        self.weight = nn.Parameter(torch.ones(inputs))
-        self.bias = nn.Parameter(torch.zeros(inputs))
-        self.register_buffer("running_mean", torch.zeros(inputs))
-        self.register_buffer("running_var", torch.ones(inputs))
-
-    def fit(self, rows: Tensor) -> None:
-        """Takes the statistics from the training rows."""
-        variance, mean = torch.var_mean(rows.detach().double(), 0, correction=0)
-        self.running_mean.copy_(mean)
-        self.running_var.copy_(variance)
-
-    def forward(self, x: Tensor) -> Tensor:
-        factor = torch.where(self.running_var > 0, self.running_var.rsqrt(), 0)
-        return ((x - self.running_mean) * factor).clamp(-10, 10) * self.weight + self.bias
+    place: int | slice
+    size: int
+    width: int  # Of one token.
 
 
-class Dense(nn.Linear):
-    def __init__(
-        self, inputs: int, /, size: int, activation: str = "none", width: int | None = None
-    ) -> None:
-        super().__init__(width or inputs, size)
-        self.size = _tokens(inputs, self.in_features) * size
-        self.activation = ACTIVATIONS[activation]
-        self.per_token = width is not None
-
-    def forward(self, x: Tensor) -> Tensor:
-        if self.per_token:
-            x = torch.unflatten(x, 1, (-1, self.in_features))
-        return self.activation(super().forward(x)).flatten(1)
-
-
-class Conv(nn.Linear):
-    def __init__(
-        self, inputs: int, /, window: int, step: int, filters: int, activation: str = "none"
-    ) -> None:
-        super().__init__(window, filters)
-        positions = math.ceil((inputs - window) / step) + 1
-        self.size = positions * filters
-        self.step = step
-        self.last_start = (positions - 1) * step
-        self.padding = self.last_start + window - inputs
-        self.activation = ACTIVATIONS[activation]
-
-    def forward(self, x: Tensor) -> Tensor:
-        if self.padding:
-            x = functional.pad(x, (0, self.padding))
-        return self.activation(super().forward(self.windows(x))).flatten(1)
-
-    def windows(self, x: Tensor) -> Tensor:
-        """Returns `[rows, positions, window]`."""
-        if self.step == self.in_features:
-            return torch.unflatten(x, 1, (-1, self.step))
-        # Not unfold, which ONNX spells as one slice for each position.
-        ends = range(self.last_start + 1, self.last_start + 1 + self.in_features)
-        return torch.stack([x[:, start : end : self.step] for start, end in enumerate(ends)], 2)
+def _parts(architecture: Mapping[str, Any]) -> dict[str, _Source]:
+    """The input row is each group of features in turn, and then the account."""
+    (size,) = architecture["input"].values()
+    parts, start = {"input": _Source(slice(None), size, size)}, 0
+    if market := architecture.get("market"):
+        for group in market.get("features") or ARTICLE_FEATURES:
+            if "width" not in group:
+                raise ValueError(f"the features {group['name']} must state their width")
+            end = start + group.get("history", market["history"]) * group["width"]
+            parts[group["name"]] = _Source(slice(start, end), end - start, group["width"])
+            start = end
+        parts["account"] = _Source(slice(start, None), size - start, size - start)
+    return parts
 
 
-class Embedding(nn.Embedding):
-    signal: Tensor
-
-    def __init__(
-        self,
-        inputs: int,
-        /,
-        vocabulary: int,
-        width: int,
-        positions: str = "none",
-        dropout: float = 0,
-    ) -> None:
-        super().__init__(vocabulary, width)
-        self.size = inputs * width
-        self.dropout = nn.Dropout(dropout)
-        channel = torch.arange(width, dtype=torch.float64)
-        angle = torch.arange(inputs)[:, None] / 10000 ** ((channel - channel % 2) / width)
-        signals = {
-            "none": torch.zeros_like(angle),
-            "sinusoidal": torch.where(channel % 2 == 0, angle.sin(), angle.cos()),
-        }
-        self.register_buffer("signal", signals[positions].float(), persistent=False)
-
-    def forward(self, ids: Tensor) -> Tensor:
-        return self.dropout(super().forward(ids) + self.signal[: ids.shape[1]]).flatten(1)
+def _joined(sources: list[_Source]) -> tuple[int, int]:
+    """Their size end to end, and the width of its tokens. Unlike tokens become one."""
+    _, size, width = sources[0]
+    for source in sources[1:]:
+        size += source.size
+        width = width if source.width == width else size
+    return size, width
 
 
-class Attention(nn.Module):
-    def __init__(
-        self,
-        inputs: int,
-        /,
-        width: int,
-        heads: int,
-        head_size: int,
-        hidden: int,
-        keep: float = 1,
-        scores: str = "scaled",
-        causal: bool = False,
-        pattern: str = "all",
-        span: int = 0,
-        activation: str = "relu",
-        output_activation: str = "none",
-        dropout: float = 0,
-    ) -> None:
-        super().__init__()
-        self.size = _tokens(inputs, width) * width
-        self.width, self.heads, self.head_size = width, heads, head_size
-        self.keep, self.causal, self.span = keep, causal, span
-        self.row_max = {"scaled": False, "row_max": True}[scores]
-        self.pattern = PATTERNS[pattern]
-        if self.pattern and span < 1:
-            raise ValueError(f"pattern {pattern} needs a span")
-        self.activation = ACTIVATIONS[activation]
-        self.output_activation = ACTIVATIONS[output_activation]
-        self.dropout = nn.Dropout(dropout)
-        self.qkv = nn.Linear(width, 3 * heads * head_size)
-        self.out = nn.Linear(heads * head_size, width)
-        self.ff1 = nn.Linear(width, hidden)
-        self.ff2 = nn.Linear(hidden, width)
-        self.norm1 = nn.LayerNorm(width, eps=1e-6)
-        self.norm2 = nn.LayerNorm(width, eps=1e-6)
-
-    def forward(self, x: Tensor, lengths: Tensor | None = None) -> Tensor:
-        x = torch.unflatten(x, 1, (-1, self.width))
-        q, k, v = self.qkv(x).unflatten(2, (3, self.heads, self.head_size)).permute(2, 0, 3, 1, 4)
-        visible = self.visible(x, lengths)
-        if self.keep == 1 and not self.row_max:
-            mixed = functional.scaled_dot_product_attention(q, k, v, visible)
-        else:
-            mixed = self.weights(q @ k.transpose(2, 3), visible) @ v
-        x = self.norm1(x + self.dropout(self.out(mixed.transpose(1, 2).flatten(2))))
-        branch = self.output_activation(self.ff2(self.activation(self.ff1(x))))
-        x = self.norm2(x + self.dropout(branch))
-        return x.flatten(1)
-
-    def visible(self, x: Tensor, lengths: Tensor | None) -> Tensor | None:
-        """The keys that each query may see, to broadcast over the scores; None for all of them."""
-        if not self.pattern and not self.causal and lengths is None:
-            return None
-        j = torch.arange(x.shape[1], device=x.device)
-        i = j[:, None]
-        mask = j <= (i if self.causal else torch.full_like(i, x.shape[1]))
-        if self.pattern:
-            even, odd = self.pattern(i, j, self.span)
-            mask = mask & torch.stack([odd if head % 2 else even for head in range(self.heads)])
-        if lengths is not None:
-            # Padding sees itself, since a softmax over nothing is NaN.
-            mask = mask & ((j < lengths[:, None, None, None]) | (j == i))
-        return mask
-
-    def weights(self, scores: Tensor, visible: Tensor | None) -> Tensor:
-        """The softmax over the kept keys. Scores are `[rows, heads, query, key]`."""
-        seen = scores if visible is None else scores.masked_fill(~visible, -math.inf)
-        dropped = seen < self.lowest_kept(seen.detach(), visible)
-        if self.row_max:
-            highest = seen.amax(-1, keepdim=True)
-            scores = scores / torch.where(highest == 0, 1, highest)
-        return (scores * self.head_size**-0.5).masked_fill(dropped, -math.inf).softmax(-1)
-
-    def kept(self, keys: int) -> int:
-        return max(math.floor(keys * self.keep + 1e-6), min(keys, 3))
-
-    def lowest_kept(self, seen: Tensor, visible: Tensor | None) -> Tensor:
-        keys = int(seen.shape[-1])
-        best = seen.topk(self.kept(keys)).values
-        if visible is None:
-            return best[..., -1:]
-        places = torch.tensor([self.kept(n) - 1 for n in range(keys + 1)], device=seen.device)
-        return best.gather(-1, places[visible.sum(-1, keepdim=True)].expand_as(best[..., :1]))
-
-
-class Fqf(nn.Module):
-    """A quantile function for each action. Its row is `expected`, `levels` and `quantiles`."""
-
-    scale: Tensor
-    frequency: Tensor
-
-    def __init__(self, inputs: int, /, actions: int, quantiles: int) -> None:
-        super().__init__()
-        self.shape = (actions, quantiles)
-        count = actions * quantiles
-        self.size = actions + 2 * count
-        self.fraction = nn.Linear(inputs, count)
-        self.embed = nn.Linear(count, inputs)
-        self.hidden = nn.Linear(inputs, 4 * count)
-        self.value = nn.Linear(4 * count, count)
-        self.register_buffer("scale", torch.ones(1))
-        self.register_buffer("frequency", torch.arange(quantiles) * math.pi, persistent=False)
-
-    def forward(self, x: Tensor) -> Tensor:
-        _, expected, levels, quantiles = self.distribution(x)
-        return torch.cat([expected, levels.flatten(1), quantiles.flatten(1)], 1)
-
-    def distribution(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Returns masses, expected, levels and quantiles: `[rows, actions]`, then the quantile."""
-        masses = self.fraction(x).unflatten(1, self.shape).softmax(-1)
-        levels = masses.cumsum(-1) - masses / 2
-        gate = functional.leaky_relu(self.embed((levels * self.frequency).cos().flatten(1)))
-        raw = self.value(functional.leaky_relu(self.hidden(x * gate))).unflatten(1, self.shape)
-        mean = raw[..., :1]
-        rise = functional.softplus(raw).cumsum(-1)  # Its first term cancels in the next line.
-        quantiles = mean + rise - (masses * rise).sum(-1, keepdim=True)
-        return masses, self.scale * mean[..., 0], levels, self.scale * quantiles
-
-
-LAYERS: dict[str, Callable[..., Any]] = {
-    "batch_norm": BatchNorm,
-    "conv": Conv,
-    "dense": Dense,
-    "embedding": Embedding,
-    "attention": Attention,
-    "fqf": Fqf,
-}
+def _build(keys: dict[str, Any], size: int, width: int) -> tuple[Any, int]:
+    """Returns the layer, and the width of its output's tokens."""
+    kind = keys.pop("type")
+    if kind == "conv" and "window" not in keys and "step" not in keys:
+        keys |= {"window": width, "step": width}
+    layer = LAYERS[kind](size, **keys)
+    if isinstance(layer, BatchNorm):
+        return layer, width
+    if isinstance(layer, Forecast):
+        return layer, Forecast.LEVELS
+    return layer, keys.get("filters") or keys.get("size") or keys.get("width") or layer.size
 
 
 class Model(nn.Module):
@@ -271,17 +81,31 @@ class Model(nn.Module):
         self.architecture = dict(architecture)
         self.record: dict[str, Any] | None = None  # Of its training, with the bars it has seen.
         self.layers = nn.ModuleList()
-        (size,) = architecture["input"].values()
+        self._metadata: dict[str, str] = {}  # Of the file that it came from.
+        self._reads: list[list[int | slice]] = []
+        named = _parts(architecture)
+        previous = named["input"]
         for index, layer in enumerate(architecture["layers"]):
             keys = dict(layer)
+            name, names = keys.pop("name", None), keys.pop("from", None)
             try:
-                built = LAYERS[keys.pop("type")](size, **keys)
+                if name in named:
+                    raise ValueError(f"the name {name} is taken")
+                names = [names] if isinstance(names, str) else names
+                sources = [named[each] for each in names] if names else [previous]
+                built, width = _build(keys, *_joined(sources))
             except KeyError as error:
                 raise ValueError(f"layer {index}: unknown or missing name {error}") from None
             except (TypeError, ValueError) as error:
                 raise ValueError(f"layer {index}: {error}") from None
             self.layers.append(built)
-            size = built.size
+            self._reads.append([source.place for source in sources])
+            previous = _Source(index, built.size, width)
+            if name:
+                named[name] = previous
+        last = {layer["type"]: index for index, layer in enumerate(architecture["layers"])}
+        both = architecture.get("market") and {"fqf", "forecast"} <= last.keys()
+        self._heads = [last["fqf"], last["forecast"]] if both else [len(self.layers) - 1]
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -289,7 +113,7 @@ class Model(nn.Module):
         file = modelfile.load(path)
         model = cls(file.architecture)
         model.load_state_dict({name: torch.tensor(array) for name, array in file.tensors.items()})
-        model.record = file.training
+        model.record, model._metadata = file.training, file.metadata
         return model.eval()
 
     def save(self, path: str | os.PathLike[str], training: Mapping[str, Any] | None = None) -> str:
@@ -300,16 +124,23 @@ class Model(nn.Module):
         if self.record is not None:
             training = self.record | dict(training or {})
         tensors = {name: value.float().cpu().numpy() for name, value in self.state_dict().items()}
-        return modelfile.save(path, self.architecture, tensors, training)
+        return modelfile.save(path, self.architecture, tensors, training, self._metadata)
 
     def forward(self, x: Tensor, lengths: Tensor | None = None) -> Tensor:
         """Maps `[rows, size]` to `[rows, outputs]`, or ids to `[rows, tokens, outputs]`.
 
-        `lengths` gives the true length of each sequence of ids, where they are padded at the end.
+        A trading model's outputs are its outlooks and then its forecasts. `lengths` gives the true
+        length of each sequence of ids, where they are padded at the end.
         """
-        y = x
-        for layer in self.layers:
-            y = layer(y, lengths) if isinstance(layer, Attention) else layer(y)
+        outputs: list[Tensor] = []
+        for layer, places in zip(self.layers, self._reads, strict=True):
+            y = _cat([outputs[at] if isinstance(at, int) else x[:, at] for at in places])
+            outputs.append(layer(y, lengths) if isinstance(layer, Attention) else layer(y))
+        y = _cat([outputs[head] for head in self._heads])
         return (
             torch.unflatten(y, 1, (x.shape[1], -1)) if "tokens" in self.architecture["input"] else y
         )
+
+
+def _cat(parts: list[Tensor]) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(parts, 1)

@@ -44,7 +44,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     ("damage", "cause"),
     [
         (lambda whole: whole[:-4] + struct.pack("<f", 9), "checksum"),
-        (lambda whole: whole.replace(b'format":"1', b'format":"2'), "pareto.format is '2'"),
+        (lambda whole: whole.replace(b'format":"1', b'format":"3'), "pareto.format is '3'"),
         (lambda whole: whole.replace(b'"F32"', b'"I32"'), "int32, not float32"),
         (lambda whole: whole[:-4], "damaged"),
         (lambda whole: b"", "damaged"),
