@@ -25,7 +25,8 @@ __all__ = [
     "Model",
 ]
 
-ARTICLE_FEATURES = [{"name": "bars", "width": 12}]  # Those of a market that lists none.
+# Those of a market that lists none.
+ARTICLE_FEATURES: list[dict[str, Any]] = [{"name": "bars", "width": 12}]
 
 
 class _Source(NamedTuple):
