@@ -177,7 +177,9 @@ static bool parse_count(const char *text, pt_stamp *stamp) {
         stamp->count_time = (int64_t)(count / epochs[i].per_second + 1e-4);
         return stamp->epoch = true;
     }
-    stamp->count_time = llround((count - SHEET_1970) * PT_DAY);
+    /* Four decimals of a day are too few to tell seconds. */
+    int unit = strlen(text) <= strlen("42009.0417") ? PT_MINUTE : 1;
+    stamp->count_time = llround((count - SHEET_1970) * PT_DAY / unit) * unit;
     return count < 1e5;
 }
 

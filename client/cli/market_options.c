@@ -15,6 +15,14 @@ static const pt_setting bar_options[] = {
      .help = "point or comma, where the file's numbers can be read either way."},
     {PT_OPTION("repeats", "KEEP", TEXT, pt_bar_options, repeats),
      .help = "first or last: the row to keep where a time repeats with different prices."},
+    {PT_OPTION("clock", "DIGITS", TEXT, pt_bar_options, clock),
+     .help = "hhmm or hhmmss, where a time of day such as 900 can be read either way."},
+    {PT_OPTION("jumps", "KIND", TEXT, pt_bar_options, jumps),
+     .help = "splits or real: what it is where the price halves, doubles or more between two bars, "
+             "and the file does not say."},
+    {PT_OPTION("select", "SYMBOLS", TEXT, pt_bar_options, select),
+     .help = "The symbol whose rows to read, where the file has several; a list or \"any\" reads "
+             "them as one market."},
 };
 
 const pt_option_group pt_bar_option_group = {

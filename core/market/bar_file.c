@@ -5,19 +5,31 @@
 
 #include "base/file.h"
 #include "core/market/file/decode.h"
+#include "core/market/file/json.h"
 #include "core/market/file/locate.h"
 #include "core/market/file/reading.h"
+#include "core/market/file/unpack.h"
 #include "core/market/timeframe.h"
 
-static pt_code read_entries(pt_file_reading *reading, const char *text, size_t size,
-                            pt_error *err) {
+/* Headings in another code page are no known names. */
+static pt_code suggest_encoding(const char *text, size_t size, pt_error *err) {
+    if (err->code != PT_ERR_INVALID || pt_decode_begins_as_utf8(text, size)) return err->code;
+    return pt_error_append(err,
+                           ". The file is not in UTF-8 but in a code page, such as Windows-1251, "
+                           "GBK or Shift JIS: convert it, as with iconv -f CP1251 -t UTF-8");
+}
+
+static pt_code read_entries(pt_bar_file *file, pt_file_reading *reading, const char *text,
+                            size_t size, pt_error *err) {
     if (size == 0) return pt_fail(err, PT_ERR_INVALID, "no bars: the file is empty");
     pt_rows *rows = pt_rows_new(text + size);
     if (!rows) return pt_fail_memory(err);
     pt_code rc = pt_locate_bars(&reading->layout, rows, text, reading->options->columns, err);
+    if (rc) suggest_encoding(text, size, err);
     if (!rc)
         rc = pt_notation_find(&reading->notation, &reading->layout, rows, reading->options, err);
-    if (!rc) rc = pt_reading_collect(reading, rows, err);
+    if (!rc) rc = pt_reading_find_extras(reading, rows, text, file, err);
+    if (!rc) rc = pt_reading_collect(reading, rows, file, err);
     pt_rows_free(rows);
     return rc;
 }
@@ -27,21 +39,39 @@ static pt_code finish(pt_bar_file *file, pt_file_reading *reading, pt_error *err
     file->shift_hours = reading->options->shift_hours;
     file->foreign_clock = reading->zoned || reading->epochs;
     file->timeframe_seconds = pt_timeframe_of(file->bars, file->count).seconds;
+    pt_reading_drop_padding(reading, file);
+    if (pt_reading_adjust_splits(reading, file, err)) return err->code;
+    if (reading->extra_count > 0 && file->input_count == 0)
+        for (size_t t = 0; t < file->count; t++) file->bars[t].inputs = NULL;
     file->summary = pt_reading_describe(reading, file);
     return file->summary ? PT_OK : pt_fail_memory(err);
+}
+
+/* Takes over the bytes, and returns delimited text. */
+static char *to_table(pt_file_reading *reading, char *bytes, size_t *size, pt_error *err) {
+    char *text = pt_unpack(bytes, size, PT_DECODE_MOST_BYTES, err);
+    if (text) text = pt_decode_marked(text, size, err);
+    reading->json = text && pt_json_candles_begin(text);
+    if (!reading->json) return text;
+    char *table = pt_json_candles_to_csv(text, size, err);
+    free(text);
+    return table;
 }
 
 /* Takes over the bytes. */
 static pt_code parse_bytes(pt_bar_file *file, char *bytes, size_t size,
                            const pt_bar_options *options, pt_error *err) {
     static const pt_bar_options defaults = PT_BAR_DEFAULTS;
-    char *text = pt_decode_marked(bytes, &size, err);
-    if (!text) return err->code;
     pt_file_reading reading = {.options = options ? options : &defaults};
-    pt_code rc = read_entries(&reading, text, size, err);
+    char *text = to_table(&reading, bytes, &size, err);
+    if (!text) return err->code;
+    pt_code rc = read_entries(file, &reading, text, size, err);
     free(text);
     if (!rc) rc = finish(file, &reading, err);
+    if (rc && reading.json && strncmp(err->message, "line ", 5) == 0)
+        pt_error_prefix(err, "as a table with a line for each candle");
     free(reading.entries);
+    free(reading.unused);
     if (rc) pt_bar_file_free(file);
     return rc;
 }
@@ -63,10 +93,4 @@ pt_code pt_bar_file_read(pt_bar_file *file, const char *path, const pt_bar_optio
     if (!bytes) return err->code;
     pt_code rc = parse_bytes(file, bytes, size, options, err);
     return rc == PT_OK || rc == PT_ERR_USAGE ? rc : pt_error_prefix(err, "%s", path);
-}
-
-void pt_bar_file_free(pt_bar_file *file) {
-    free(file->bars);
-    free(file->summary);
-    *file = (pt_bar_file){0};
 }

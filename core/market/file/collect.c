@@ -44,6 +44,11 @@ static pt_code read_time(pt_file_reading *reading, const pt_rows *rows, int64_t 
     return PT_OK;
 }
 
+static char mark_of(const pt_file_reading *reading, pt_column column) {
+    return column == PT_COLUMN_VOLUME ? reading->notation.volume_decimal
+                                      : reading->notation.decimal;
+}
+
 /* For a cell that is no number with the file's decimal mark. A volume or a spread may be missing,
  * or have the other mark: a spreadsheet converts the prices but leaves 48.39K as text. */
 static pt_code read_odd_cell(const pt_file_reading *reading, const pt_rows *rows, pt_column column,
@@ -56,7 +61,7 @@ static pt_code read_odd_cell(const pt_file_reading *reading, const pt_rows *rows
         return column > PT_COLUMN_CLOSE ? PT_OK
                                         : pt_fail(err, PT_ERR_INVALID, "the %s is missing", name);
     if (column > PT_COLUMN_CLOSE &&
-        pt_number_parse(cell, reading->notation.decimal == '.' ? ',' : '.', value))
+        pt_number_parse(cell, mark_of(reading, column) == '.' ? ',' : '.', value))
         return PT_OK;
     if (!pt_number_is(cell))
         return pt_fail(err, PT_ERR_INVALID, "the %s \"%.40s\" is not a number", name, cell);
@@ -76,9 +81,9 @@ static pt_code read_values(pt_file_reading *reading, const pt_rows *rows, pt_bar
                            rows->count, reading->layout.width);
     double *values[] = {&bar->open, &bar->high, &bar->low, &bar->close, &bar->volume, &bar->spread};
 #pragma GCC unroll 6
-    for (pt_column column = PT_COLUMN_OPEN; column < PT_COLUMNS; column++)
+    for (pt_column column = PT_COLUMN_OPEN; column <= PT_COLUMN_SPREAD; column++)
         if (!pt_number_parse(pt_layout_cell(&reading->layout, rows, column),
-                             reading->notation.decimal, values[column - PT_COLUMN_OPEN]) &&
+                             mark_of(reading, column), values[column - PT_COLUMN_OPEN]) &&
             read_odd_cell(reading, rows, column, values[column - PT_COLUMN_OPEN], err))
             return err->code;
     if (bar->volume == -1) bar->volume = 0; /* Interactive Brokers' word for none. */
@@ -88,12 +93,18 @@ static pt_code read_values(pt_file_reading *reading, const pt_rows *rows, pt_bar
     return PT_OK;
 }
 
-static pt_code add_row(pt_file_reading *reading, const pt_rows *rows, pt_error *err) {
+static pt_code add_row(pt_file_reading *reading, const pt_rows *rows, pt_bar_file *file,
+                       pt_error *err) {
     pt_entry *entry = &reading->entries[reading->count];
     *entry = (pt_entry){.line = pt_rows_line(rows)};
     pt_bar *bar = &entry->bar;
-    if (pt_layout_has_prices(&reading->layout, rows) && read_values(reading, rows, bar, err))
-        return err->code;
+    bool priced = pt_layout_has_prices(&reading->layout, rows);
+    if (priced && reading->layout.column[PT_COLUMN_SYMBOL] >= 0 &&
+        !pt_reading_selects(reading, rows)) {
+        pt_tally_add(&reading->unselected, entry->line);
+        return PT_OK;
+    }
+    if (priced && read_values(reading, rows, bar, err)) return err->code;
     if (bar->open == 0 && bar->high == 0 && bar->low == 0 && bar->close == 0) {
         pt_tally_add(&reading->priceless, entry->line);
         return PT_OK;
@@ -107,11 +118,15 @@ static pt_code add_row(pt_file_reading *reading, const pt_rows *rows, pt_error *
                        "order with " PT_NAMED("columns"),
                        cause.message);
     }
+    if (reading->extra_count && pt_reading_read_extras(reading, rows, file, err)) return err->code;
+    if (reading->symbols.changed && reading->count > 0)
+        pt_reading_note_change(reading, &entry[-1].bar, bar);
     reading->falls += reading->count++ > 0 && bar->time < entry[-1].bar.time;
     return PT_OK;
 }
 
-pt_code pt_reading_collect(pt_file_reading *reading, pt_rows *rows, pt_error *err) {
+pt_code pt_reading_collect(pt_file_reading *reading, pt_rows *rows, pt_bar_file *file,
+                           pt_error *err) {
     /* Room that is never written to costs nothing, unlike a pass to count the lines. */
     size_t room = (size_t)(rows->end - reading->layout.start.at) / LEAST_ROW_BYTES + 1;
     reading->entries = pt_host_allocate(room * sizeof *reading->entries);
@@ -119,10 +134,12 @@ pt_code pt_reading_collect(pt_file_reading *reading, pt_rows *rows, pt_error *er
     pt_rows_seek(rows, reading->layout.dialect, reading->layout.start);
     while (pt_rows_next(rows, err)) {
         assert(reading->count < room);
-        if (add_row(reading, rows, err))
+        if (add_row(reading, rows, file, err))
             return pt_error_prefix(err, "line %zu", pt_rows_line(rows));
     }
-    if (err->code) return err->code;
+    if (err->code || pt_reading_check_symbols(reading, err)) return err->code;
+    for (size_t i = 0; reading->extra_count && i < reading->count; i++)
+        reading->entries[i].bar.inputs = file->input_values + i * reading->extra_count;
     for (size_t i = 0; reading->spread_unread && i < reading->count; i++)
         reading->entries[i].bar.spread = 0;
     return reading->count ? PT_OK : pt_fail(err, PT_ERR_INVALID, "no row has prices");

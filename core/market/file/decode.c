@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <unicode/ucnv.h>
+#include <unicode/utf8.h>
 
 #include "base/host.h"
 
@@ -35,4 +36,10 @@ char *pt_decode_marked(char *bytes, size_t *size, pt_error *err) {
         return text;
     }
     return bytes;
+}
+
+bool pt_decode_begins_as_utf8(const char *text, size_t size) {
+    UChar32 c = 0;
+    for (int32_t at = 0; c >= 0 && at < 4096 && (size_t)at < size;) U8_NEXT(text, at, -1, c);
+    return c >= 0;
 }

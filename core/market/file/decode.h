@@ -1,6 +1,7 @@
 /* core/market/file/decode.h: a saved file's bytes as UTF-8. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -14,3 +15,5 @@ char *pt_decode_text(const char *bytes, size_t *size, pt_error *err);
 /* Likewise, but it takes over bytes from malloc, which have a NUL after them. Without a mark they
  * are the text, valid or not. */
 char *pt_decode_marked(char *bytes, size_t *size, pt_error *err);
+/* Whether the start of a text, where its headings are, is valid UTF-8. */
+bool pt_decode_begins_as_utf8(const char *text, size_t size);

@@ -11,6 +11,8 @@ static void describe_columns(FILE *out, const pt_file_reading *reading) {
     fputs(layout->assumed ? "columns, by position:" : "columns:", out);
     for (int column = 0; column < PT_COLUMNS; column++) {
         if (column == PT_COLUMN_TIME && !reading->notation.clock_apart) continue;
+        if (column > PT_COLUMN_SPREAD && layout->column[column] < 0) continue;
+        if (column == PT_COLUMN_SYMBOL && layout->symbol_guessed) continue;
         if (layout->column[column] < 0) {
             fprintf(out, ", no %s", pt_column_names[column]);
             continue;
@@ -22,15 +24,40 @@ static void describe_columns(FILE *out, const pt_file_reading *reading) {
             fprintf(out, "column %d", layout->column[column] + 1);
         for (size_t i = 0; column <= PT_COLUMN_TIME && i < layout->sequel[column].count; i++)
             fprintf(out, " + column %d", layout->sequel[column].column[i] + 1);
+        if (column == PT_COLUMN_SPREAD && reading->spread_unread)
+            fputs(" (left unread: it is not in whole points)", out);
     }
-    fputs(reading->spread_unread ? " (left unread: it is not in whole points)\n" : "\n", out);
+    fputc('\n', out);
+}
+
+static void describe_extras(FILE *out, const pt_file_reading *reading, const pt_bar_file *file) {
+    for (size_t i = 0; i < file->input_count; i++) {
+        fputs(i ? ", " : "inputs: ", out);
+        pt_text_print(out, file->input_names[i]);
+    }
+    if (file->input_count) fputc('\n', out);
+    if (*reading->unused) fprintf(out, "not used: %s\n", reading->unused);
+}
+
+static void describe_splits(FILE *out, const pt_file_reading *reading) {
+    for (size_t i = 0; i < reading->split_count && i < PT_SPLITS_LISTED; i++) {
+        const pt_split *split = &reading->splits[i];
+        fprintf(out, "%s %.4g:%.4g at %s",
+                i ? "," : "earlier prices are adjusted for splits:", fmax(split->ratio, 1),
+                fmax(1 / split->ratio, 1), pt_time_format(split->time).text);
+    }
+    if (reading->split_count > PT_SPLITS_LISTED)
+        fprintf(out, " and %zu more", reading->split_count - PT_SPLITS_LISTED);
+    if (reading->split_count) fputc('\n', out);
 }
 
 static void describe_notation(FILE *out, const pt_file_reading *reading) {
     static const char *const orders[] = {", year first", ", day first", ", month first", ""};
     const pt_notation *notation = &reading->notation;
-    fprintf(out, "notation: separated by %s, decimal %s%s%s\n", reading->layout.dialect->name,
+    fprintf(out, "notation: %s%s, decimal %s%s%s%s\n", reading->json ? "" : "separated by ",
+            reading->json ? "JSON" : reading->layout.dialect->name,
             notation->decimal == '.' ? "point" : "comma",
+            notation->volume_decimal == notation->decimal ? "" : " except in the volume",
             notation->ordered ? orders[notation->reading] : "",
             pt_reading_newest_first(reading) ? ", newest first"
             : reading->falls                 ? ", rows out of order"
@@ -87,11 +114,19 @@ char *pt_reading_describe(const pt_file_reading *reading, const pt_bar_file *fil
             pt_time_format(file->bars[file->count - 1].time).text,
             file->count > 1 ? pt_time_format_span(file->timeframe_seconds).text : "unknown");
     describe_columns(out, reading);
+    describe_extras(out, reading, file);
     describe_notation(out, reading);
     describe_clock(out, reading);
     describe_gaps(out, file);
+    describe_splits(out, reading);
+    describe_skipped(out, &reading->unselected, "of another symbol");
     describe_skipped(out, &reading->priceless, "without prices");
     describe_skipped(out, &reading->repeated, "with a repeated time");
+    if (reading->padding)
+        fprintf(
+            out,
+            "skipped: %zu bars that only fill the time when the market was closed, such as %s\n",
+            reading->padding, pt_time_format(reading->first_padding).text);
     if (fclose(out) == 0) return text;
     free(text);
     return NULL;

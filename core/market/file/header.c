@@ -46,16 +46,11 @@ static pt_code refuse_rivals(const pt_layout *layout, const heading *headings, c
     return PT_OK;
 }
 
-static bool is_taken(const pt_layout *layout, int index) {
-    for (int column = 0; column < PT_COLUMNS; column++)
-        if (layout->column[column] == index) return true;
-    return false;
-}
-
 /* "Time" may hold the date and an index may have no name, so cells count as much as names. */
 typedef enum {
     NO_DATE,
     NAME_ALONE,   /* Its cell is broken, which the error will then say. */
+    OTHER_EPOCH,  /* Under a heading of its own, it is rather a turnover. */
     NAMED_NUMBER, /* Under "Time", 100000 may be a day's number but is rather a time of day. */
     UNNAMED_EPOCH,
     UNNAMED,
@@ -70,15 +65,19 @@ static date_merit merit_of(const heading *head, const char *cell) {
     if (!pt_stamp_parse(cell, &stamp))
         return head->meaning.column == PT_COLUMN_DATE ? NAME_ALONE : NO_DATE;
     bool named = head->meaning.column <= PT_COLUMN_TIME;
-    if (!pt_stamp_evident(cell))
-        return head->meaning.column == PT_COLUMN_DATE ? NAMED_DAY : named ? NAMED_NUMBER : NO_DATE;
-    if (!named) return stamp.epoch ? UNNAMED_EPOCH : UNNAMED;
+    if (!pt_stamp_evident(cell)) {
+        if (!named) return NO_DATE;
+        bool day = head->meaning.column == PT_COLUMN_DATE || !pt_stamp_is_clock(cell);
+        return day ? NAMED_DAY : NAMED_NUMBER;
+    }
+    if (!named && head->meaning.column != PT_COLUMNS && pt_number_is(cell)) return NO_DATE;
+    if (!named) return !stamp.epoch ? UNNAMED : *head->name ? OTHER_EPOCH : UNNAMED_EPOCH;
     return stamp.timed ? NAMED_WITH_TIME : stamp.epoch ? NAMED_EPOCH : NAMED_DAY;
 }
 
 static int find_part(const pt_layout *layout, const heading *headings, pt_time_part part) {
     for (int i = 0; i < (int)layout->width; i++)
-        if (headings[i].meaning.part == part && !is_taken(layout, i)) return i;
+        if (headings[i].meaning.part == part && !pt_layout_uses(layout, i)) return i;
     return -1;
 }
 
@@ -87,7 +86,7 @@ static void choose_date(pt_layout *layout, const heading *headings, const pt_row
     date_merit best = NO_DATE;
     for (int i = 0; i < (int)layout->width; i++) {
         date_merit merit =
-            is_taken(layout, i) ? NO_DATE : merit_of(&headings[i], pt_rows_cell(bar, i));
+            pt_layout_uses(layout, i) ? NO_DATE : merit_of(&headings[i], pt_rows_cell(bar, i));
         if (merit <= best) continue;
         best = merit;
         date = i;
@@ -108,7 +107,7 @@ static int find_clock(const pt_layout *layout, const heading *headings, const pt
     if (pt_stamp_parse(pt_rows_cell(bar, date), &stamp) && stamp.epoch && !stamp.dated) return -1;
     for (int i = 0; i < (int)layout->width; i++) {
         const char *cell = pt_rows_cell(bar, i);
-        if (headings[i].meaning.column != PT_COLUMN_TIME || is_taken(layout, i) ||
+        if (headings[i].meaning.column != PT_COLUMN_TIME || pt_layout_uses(layout, i) ||
             !pt_is_digit(*cell) || (pt_stamp_evident(cell) && !pt_stamp_is_clock(cell)))
             continue;
         if (best < 0 || headings[i].meaning.rank < headings[best].meaning.rank) best = i;
@@ -145,6 +144,10 @@ static bool find_first_bar(const pt_layout *layout, pt_rows *rows, pt_error *err
 static void choose_values(pt_layout *layout, const heading *headings) {
     for (pt_column column = PT_COLUMN_OPEN; column < PT_COLUMNS; column++)
         layout->column[column] = best_named(headings, 0, (int)layout->width, column);
+    for (int i = 0; i < (int)layout->width; i++)
+        if (headings[i].meaning.column == PT_COLUMN_CLOSE && headings[i].meaning.adjusted &&
+            i != layout->column[PT_COLUMN_CLOSE] && layout->column[PT_COLUMN_ADJUSTED] < 0)
+            layout->column[PT_COLUMN_ADJUSTED] = i;
 }
 
 /* R writes no heading above its index. */
@@ -152,7 +155,7 @@ static bool lacks_first_heading(const pt_layout *layout, const heading *headings
                                 const pt_rows *bar) {
     return bar->count == layout->width + 1 && headings[0].meaning.column > PT_COLUMN_TIME &&
            *bar->cells[layout->width] && !pt_number_is(bar->cells[0]) &&
-           headings[0].meaning.column != PT_COLUMNS;
+           headings[0].meaning.column <= PT_COLUMN_SPREAD;
 }
 
 /* There is room for one more heading before the first. */
@@ -162,6 +165,7 @@ static pt_code assign(pt_layout *layout, heading *headings, pt_rows *rows, pt_er
     if (lacks_first_heading(layout, headings, rows)) {
         *--headings = (heading){.meaning.column = PT_COLUMN_DATE};
         layout->width++;
+        layout->index_unnamed = true;
         choose_values(layout, headings);
     }
     if (refuse_rivals(layout, headings, rows, err)) return err->code;
@@ -172,6 +176,7 @@ static pt_code assign(pt_layout *layout, heading *headings, pt_rows *rows, pt_er
                        "with " PT_NAMED("columns") ", or save dates as 2023-03-01 12:00",
                        pt_rows_line(rows));
     choose_clock(layout, headings, rows);
+    pt_layout_finish(layout, rows);
     for (int column = 0; column < PT_COLUMNS; column++)
         if (layout->column[column] >= 0)
             memcpy(layout->name[column], headings[layout->column[column]].name,

@@ -60,3 +60,37 @@ const char *pt_layout_stamp(const pt_layout *layout, const pt_rows *rows, pt_col
                       pt_rows_cell(rows, sequel->column[i]));
     return room->text;
 }
+
+bool pt_layout_uses(const pt_layout *layout, int column) {
+    for (int meaning = 0; meaning < PT_COLUMNS; meaning++) {
+        if (layout->column[meaning] == column) return true;
+        for (size_t i = 0; meaning <= PT_COLUMN_TIME && i < layout->sequel[meaning].count; i++)
+            if (layout->sequel[meaning].column[i] == column) return true;
+    }
+    return false;
+}
+
+/* Symbols may stand under any heading or none. They are rather in capitals than other labels are.
+ */
+static void guess_symbols(pt_layout *layout, const pt_rows *bar) {
+    int best = -1, best_merit = 0;
+    for (int column = 0; column < (int)bar->count; column++) {
+        const char *cell = bar->cells[column];
+        if (!pt_is_letter(cell[strspn(cell, "#^$.0123456789")]) || pt_number_missing(cell) ||
+            pt_number_is(cell) || pt_layout_uses(layout, column))
+            continue;
+        int merit = 1 + !strpbrk(cell, "abcdefghijklmnopqrstuvwxyz ");
+        if (merit <= best_merit) continue;
+        best_merit = merit;
+        best = column;
+    }
+    layout->column[PT_COLUMN_SYMBOL] = best;
+    layout->symbol_guessed =
+        best >= 0 && !(layout->assumed && best_merit > 1 && best < layout->column[PT_COLUMN_DATE]);
+}
+
+void pt_layout_finish(pt_layout *layout, const pt_rows *bar) {
+    for (int column = 0; column < (int)bar->count; column++)
+        if (*bar->cells[column]) layout->filled_width = column + 1;
+    if (layout->column[PT_COLUMN_SYMBOL] < 0) guess_symbols(layout, bar);
+}

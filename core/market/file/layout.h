@@ -21,12 +21,18 @@ typedef struct {
     int column[PT_COLUMNS];    /* -1 where the file has none. */
     char name[PT_COLUMNS][40]; /* As in the header; empty without one. */
     pt_sequel sequel[PT_COLUMN_TIME + 1];
-    bool assumed; /* Nothing names the columns, so they have the usual order. */
+    bool assumed;        /* Nothing names the columns, so they have the usual order. */
+    bool index_unnamed;  /* The header begins above the second column. */
+    bool symbol_guessed; /* Its column holds text, but may hold other labels. */
+    int filled_width;    /* That of the first bar, without empty cells at its end. */
 } pt_layout;
 
 /* Whether a row that does not fit is a damaged bar, or one with another separator, rather than a
  * title or a footer. */
 bool pt_layout_looks_priced(const pt_rows *rows);
+bool pt_layout_uses(const pt_layout *layout, int column);
+/* Completes a layout from its first bar, which is the current row. */
+void pt_layout_finish(pt_layout *layout, const pt_rows *bar);
 /* Whether the current row has, or was meant to have, prices. A row that has none is no bar. */
 bool pt_layout_has_prices(const pt_layout *layout, const pt_rows *rows);
 /* The date or the time of day as one text, which is put together in `room` if it has a sequel. */

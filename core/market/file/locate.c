@@ -17,11 +17,11 @@ static pt_code parse_columns(pt_layout *layout, const char *list, pt_error *err)
         at += column < 0 && *at == '-';
         pt_words_skip_spaces(&at);
         if ((*at && *at != ',') || (column >= 0 && layout->column[column] >= 0))
-            return pt_fail(
-                err, PT_ERR_USAGE,
-                PT_NAMED(
-                    "columns") " takes date, time, open, high, low, close, "
-                               "volume and spread, each at most once, and - for a column to skip");
+            return pt_fail(err, PT_ERR_USAGE,
+                           PT_NAMED("columns") " takes date, time, open, high, low, close, "
+                                               "volume, spread, adjusted, split and symbol, each "
+                                               "at most once, and - "
+                                               "for a column to skip");
         if (column >= 0) layout->column[column] = (int)layout->width;
         layout->width++;
         if (!*at) break;
@@ -160,5 +160,6 @@ pt_code pt_locate_bars(pt_layout *layout, pt_rows *rows, const char *text, const
     if (!columns && pt_header_lacks(rows) == PT_COLUMNS) return pt_header_read(layout, rows, err);
     if (!columns) assume_columns(layout, rows);
     if (rows->count > layout->width) layout->width = rows->count;
+    pt_layout_finish(layout, rows);
     return check_titles(layout, rows, text, err);
 }

@@ -6,12 +6,12 @@
 
 #include "base/words.h"
 
-const char *const pt_column_names[] = {"date",  "time",   "open",   "high", "low",
-                                       "close", "volume", "spread", NULL};
+const char *const pt_column_names[] = {"date",   "time",   "open",     "high",  "low",    "close",
+                                       "volume", "spread", "adjusted", "split", "symbol", NULL};
 
 /* In lower case, without spaces or punctuation, the best first. */
 // clang-format off
-static const char *const *const names[PT_COLUMNS] = {
+static const char *const *const names[PT_COLUMN_SPREAD + 1] = {
     [PT_COLUMN_DATE] = (const char *const[]){
         "opentime", "datetime", "date", "timestamp", "gmttime", "localtime", "utctime", "opendate",
         "timeopen", "starttime", "start", "begin", "timeperiodstart", "tradedate", "day", "unix",
@@ -54,6 +54,12 @@ static const char *const *const part_names[PT_PARTS] = {
     [PT_PART_SECOND] = (const char *const[]){
         "second", "seconds", "sec", "secs", "ss", "sekunde", "segundo", "секунда", "秒", NULL},
 };
+static const char *const symbol_names[] = {
+    "symbol", "ticker", "tic", "sym", "symbols", "tickers", "tickersymbol", "tradingsymbol",
+    "instrument", "instrumentid", "pair", "currencypair", "productid", "contract", "security",
+    "secid", "securityid", "securitiescode", "tscode", "stockcode", "stockid", "stock", "asset",
+    "assetid", "coin", "isin", "cusip", "permno", "ric", "code", "name", "símbolo", "symbole",
+    "тикер", "代码", "股票代码", "证券代码", "コード", "銘柄コード", "종목코드", NULL};
 // clang-format on
 
 /* What may be joined to a name, before or after, the best first. Terminals chart the bid. */
@@ -76,7 +82,7 @@ enum {
 static const pt_meaning nothing = {.column = PT_COLUMNS};
 
 static pt_meaning look_up(const char *key, int rank) {
-    for (int column = 0; column < PT_COLUMNS; column++) {
+    for (int column = 0; column <= PT_COLUMN_SPREAD; column++) {
         int found = pt_words_find(key, names[column]);
         if (found >= 0) return (pt_meaning){.column = (pt_column)column, .rank = rank + found};
     }
@@ -114,6 +120,16 @@ static pt_meaning look_up_words(char *words) {
     return found;
 }
 
+/* Only where a name means no part of a bar, as "Split Adjusted Close" does. */
+static pt_meaning look_up_other(const char *key) {
+    int rank = pt_words_find(key, symbol_names);
+    if (rank >= 0) return (pt_meaning){.column = PT_COLUMN_SYMBOL, .rank = rank};
+    if (strstr(key, "split")) return (pt_meaning){.column = PT_COLUMN_SPLIT};
+    const char *adjusted = strstr(key, "adjusted"); /* As R's AAPL.Adjusted. */
+    return adjusted && !adjusted[strlen("adjusted")] ? (pt_meaning){.column = PT_COLUMN_ADJUSTED}
+                                                     : nothing;
+}
+
 static bool lower_case(char out[NAME_BYTES], const char *name) {
     UErrorCode status = U_ZERO_ERROR;
     UCaseMap *map = ucasemap_open("", 0, &status);
@@ -136,7 +152,9 @@ pt_meaning pt_names_meaning(const char *name) {
     pt_meaning meaning = look_up(key, pt_words_find(key, stand_ins) >= 0 ? RANK_OF_A_STAND_IN : 0);
     if (meaning.column == PT_COLUMNS) meaning = look_up_qualified(key);
     if (meaning.column == PT_COLUMNS) meaning = look_up_words(words);
-    if (strstr(key, "adj")) meaning.rank += RANK_ADJUSTED; /* Nobody could trade at such prices. */
+    if (meaning.column == PT_COLUMNS) meaning = look_up_other(key);
+    meaning.adjusted = strstr(key, "adj");
+    if (meaning.adjusted) meaning.rank += RANK_ADJUSTED; /* Nobody could trade at such prices. */
     for (pt_time_part part = PT_PART_YEAR; part < PT_PARTS; part++)
         if (pt_words_find(key, part_names[part]) >= 0) meaning.part = part;
     return meaning;

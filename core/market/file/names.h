@@ -1,6 +1,8 @@
 /* core/market/file/names.h: what vendors call their columns. */
 #pragma once
 
+#include <stdbool.h>
+
 typedef enum {
     PT_COLUMN_DATE, /* With or without the time of day. */
     PT_COLUMN_TIME,
@@ -10,6 +12,9 @@ typedef enum {
     PT_COLUMN_CLOSE,
     PT_COLUMN_VOLUME,
     PT_COLUMN_SPREAD,
+    PT_COLUMN_ADJUSTED, /* The close, adjusted for splits. */
+    PT_COLUMN_SPLIT,
+    PT_COLUMN_SYMBOL,
     PT_COLUMNS,
 } pt_column;
 
@@ -28,6 +33,7 @@ typedef struct {
     pt_column column; /* PT_COLUMNS for a name that means nothing here. */
     int rank;         /* Among names for one column, the lowest is the best. */
     pt_time_part part;
+    bool adjusted; /* The name says that the values are. */
 } pt_meaning;
 
 /* Our own names, as --columns takes them; NULL ends the list. */

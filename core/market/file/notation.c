@@ -1,5 +1,6 @@
 #include "core/market/file/notation.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -7,9 +8,12 @@
 
 const char *const pt_date_orders[] = {"ymd", "dmy", "mdy", NULL};
 static const char *const decimal_names[] = {"point", "comma", NULL};
+static const char *const clock_names[] = {"hhmm", "hhmmss", NULL};
 static const char decimal_marks[] = ".,";
 
 enum { POINT = 1, COMMA = 2, CALENDAR = (1 << PT_READ_COUNT) - 1, YEAR_FIRST = 1 << PT_READ_YMD };
+
+enum { VOLUME_ROWS = 10000 }; /* So many show how the volume is written. */
 
 /* The first cell that could be read in two ways. */
 typedef struct {
@@ -23,6 +27,9 @@ typedef struct {
     unsigned readings, marks;
     bool dates_settled, uncertain, clock_apart;
     int clock_width;
+    long latest_clock;  /* Of those that are digits alone. */
+    bool clock_is_hhmm; /* A leading zero, a second day or an odd minute says so. */
+    doubt clock_doubt, first_date;
     bool differ[PT_READINGS][PT_READINGS];
     unsigned rises, falls; /* The readings under which a time has been later, or earlier. */
     int64_t last[PT_READINGS];
@@ -70,14 +77,20 @@ static void survey_number(survey *s, const pt_rows *rows, const char *cell) {
 }
 
 /* Returns whether a later row may tell more: a date at midnight may be the first of many times. */
-static bool survey_clock(survey *s, const char *date, const char *clock) {
+static bool survey_clock(survey *s, const pt_rows *rows, const char *date, const char *clock) {
     pt_stamp stamp;
     pt_stamp_split(date, &stamp);
     s->clock_apart = stamp.seconds == 0;
     size_t digits = pt_count_digits(clock);
-    bool bare = digits > 0 && !clock[digits];
-    if (bare && digits <= 6 && (int)digits > s->clock_width) s->clock_width = (int)digits;
-    return stamp.timed || (bare && s->clock_width < 5);
+    if (digits == 0 || digits > 6 || clock[digits]) return stamp.timed;
+    long value = strtol(clock, NULL, 10);
+    if ((int)digits > s->clock_width) s->clock_width = (int)digits;
+    if (value > s->latest_clock) s->latest_clock = value;
+    if (digits > 2) note_doubt(&s->clock_doubt, rows, clock);
+    note_doubt(&s->first_date, rows, date);
+    s->clock_is_hhmm |=
+        (digits > 1 && *clock == '0') || value % 100 != 0 || strcmp(date, s->first_date.text) != 0;
+    return stamp.timed || s->clock_width < 5;
 }
 
 /* Returns whether anything is still open. */
@@ -88,7 +101,7 @@ static bool survey_row(survey *s, const pt_layout *layout, const pt_rows *rows) 
     if (!s->dates_settled) survey_date(s, rows, date);
     for (pt_column column = PT_COLUMN_OPEN; column <= PT_COLUMN_VOLUME; column++)
         if (several(s->marks)) survey_number(s, rows, pt_layout_cell(layout, rows, column));
-    bool clock_open = s->clock_apart && survey_clock(s, date, clock);
+    bool clock_open = s->clock_apart && survey_clock(s, rows, date, clock);
     return !s->dates_settled || several(s->marks) || clock_open;
 }
 
@@ -130,6 +143,57 @@ static pt_code choose_decimal(const survey *s, const pt_layout *layout, pt_notat
                    s->number_doubt.line, s->number_doubt.text);
 }
 
+/* Without leading zeros, HHMMSS has at most four digits until 01:00, and so looks like HHMM. */
+static pt_code choose_clock(const survey *s, const pt_layout *layout, const char *given,
+                            pt_notation *notation, pt_error *err) {
+    const char *heading = layout->name[PT_COLUMN_TIME];
+    int named = given                         ? pt_words_find(given, clock_names)
+                : strcasestr(heading, "hhmm") ? strcasestr(heading, "hhmmss") != NULL
+                                              : -1;
+    if (given && named < 0)
+        return pt_fail(err, PT_ERR_USAGE, PT_NAMED("clock") " takes hhmmss or hhmm");
+    notation->clock_apart = s->clock_apart;
+    notation->clock_width = s->clock_width;
+    if (s->clock_width > 4) return PT_OK;
+    if (named >= 0) notation->clock_width = 4 + 2 * named;
+    if (named >= 0 || !s->clock_apart || s->clock_is_hhmm || !s->clock_doubt.line) return PT_OK;
+    notation->clock_width = 6;
+    if (s->latest_clock > 2400) return PT_OK;
+    return pt_fail(err, PT_ERR_INVALID,
+                   "line %zu: the time \"%s\" is ambiguous, and no other row tells hours "
+                   "from minutes; give " PT_NAMED("clock") " hhmm or hhmmss",
+                   s->clock_doubt.line, s->clock_doubt.text);
+}
+
+/* A spreadsheet may group a volume's thousands with the prices' decimal mark, as in 65.937. That
+ * shows where a volume fits no other reading, where it counts ticks, or where all have three
+ * decimals except for those below a thousand, which have none. */
+static char choose_volume_decimal(const pt_layout *layout, pt_rows *rows, char own, pt_error *err) {
+    char other = own == '.' ? ',' : '.';
+    bool fits_other_only = false, ungrouped = false, small = false;
+    size_t doubtful = 0;
+    pt_rows_seek(rows, layout->dialect, layout->start);
+    for (size_t row = 0; row < VOLUME_ROWS && pt_rows_next(rows, err); row++) {
+        const char *cell = pt_layout_cell(layout, rows, PT_COLUMN_VOLUME);
+        size_t length = strlen(cell), digits = pt_count_digits(cell);
+        double by_own, by_other;
+        if (strspn(cell, "0123456789.,") < length || !pt_layout_has_prices(layout, rows)) continue;
+        bool fits_own = pt_number_parse(cell, own, &by_own);
+        if (!pt_number_parse(cell, other, &by_other)) {
+            if (fits_own) return own;
+            continue;
+        }
+        fits_other_only |= !fits_own;
+        ungrouped |= digits == length && digits > 3;
+        small |= digits == length && by_other > 0;
+        doubtful += cell[digits] == own ? (cell[length - 1] == '0' ? 3 : 1) : 0;
+    }
+    bool ticks = strcasestr(layout->name[PT_COLUMN_VOLUME], "tick");
+    return fits_other_only || (!ungrouped && (ticks ? doubtful > 0 : small && doubtful >= 3))
+               ? other
+               : own;
+}
+
 pt_code pt_notation_find(pt_notation *notation, const pt_layout *layout, pt_rows *rows,
                          const pt_bar_options *options, pt_error *err) {
     survey s = {.readings = (1 << PT_READINGS) - 1,
@@ -150,8 +214,10 @@ pt_code pt_notation_find(pt_notation *notation, const pt_layout *layout, pt_rows
     pt_rows_seek(rows, layout->dialect, layout->start);
     while (pt_rows_next(rows, err))
         if (pt_layout_has_prices(layout, rows) && !survey_row(&s, layout, rows)) break;
-    notation->clock_apart = s.clock_apart;
-    notation->clock_width = s.clock_width;
-    if (err->code || choose_reading(&s, notation, err)) return err->code;
-    return choose_decimal(&s, layout, notation, err);
+    if (err->code || choose_reading(&s, notation, err) ||
+        choose_clock(&s, layout, options->clock, notation, err) ||
+        choose_decimal(&s, layout, notation, err))
+        return err->code;
+    notation->volume_decimal = choose_volume_decimal(layout, rows, notation->decimal, err);
+    return err->code;
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/stamp.h"
-#include "core/market/bar_file.h"
 #include "core/market/file/layout.h"
+#include "core/market/series.h"
 
 typedef struct {
     pt_reading reading;
     bool ordered; /* The reading holds for dates like 01/02/03 too, not only for certain ones. */
-    char decimal;
+    char decimal, volume_decimal;
     bool clock_apart; /* The time of day comes from its own column, as the dates have none. */
     int clock_width;  /* For pt_stamp_parse_clock. */
 } pt_notation;

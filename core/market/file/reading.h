@@ -13,15 +13,39 @@ typedef struct {
     size_t count, first_line;
 } pt_tally;
 
+enum { PT_SYMBOLS_LISTED = 8, PT_SPLITS_LISTED = 8 };
+
+typedef struct {
+    char names[PT_SYMBOLS_LISTED + 1][40];
+    size_t count, current;
+    bool changed;           /* On the current row. */
+    size_t changes, breaks; /* A break is a change at which the series does not go on. */
+} pt_symbols;
+
+typedef struct {
+    int64_t time;
+    double ratio; /* New shares for each old one. */
+} pt_split;
+
+/* While a file with a column for either is read, these follow each bar's inputs. */
+enum { PT_EXTRA_ADJUSTED, PT_EXTRA_SPLIT, PT_SPLIT_EXTRAS };
+
 typedef struct {
     const pt_bar_options *options;
     pt_layout layout;
     pt_notation notation;
     pt_entry *entries;
     size_t count, falls; /* A fall is a time before that of the row above. */
-    bool zoned, epochs;
+    bool json, zoned, epochs;
     bool spread_unread; /* The column does not hold whole points. */
-    pt_tally priceless, repeated;
+    pt_tally priceless, repeated, unselected;
+    pt_symbols symbols;
+    int extra_columns[PT_MOST_INPUTS];
+    size_t extra_count; /* For each bar: its inputs, and perhaps PT_SPLIT_EXTRAS more. */
+    char *unused;       /* The other columns' names. */
+    size_t padding, split_count;
+    int64_t first_padding;
+    pt_split splits[PT_SPLITS_LISTED];
 } pt_file_reading;
 
 static inline bool pt_reading_newest_first(const pt_file_reading *reading) {
@@ -32,10 +56,31 @@ static inline void pt_tally_add(pt_tally *tally, size_t line) {
     if (tally->count++ == 0) tally->first_line = line;
 }
 
-/* Makes a checked entry of each row that has prices, in the file's order. */
-pt_code pt_reading_collect(pt_file_reading *reading, pt_rows *rows, pt_error *err);
+/* The steps, in their order. */
+
+/* Names the file's inputs, and finds their columns and the unused ones. */
+pt_code pt_reading_find_extras(pt_file_reading *reading, pt_rows *rows, const char *text,
+                               pt_bar_file *file, pt_error *err);
+/* Makes a checked entry of each selected row that has prices, in the file's order. */
+pt_code pt_reading_collect(pt_file_reading *reading, pt_rows *rows, pt_bar_file *file,
+                           pt_error *err);
 /* Turns the entries into the file's bars, oldest first and one for each time, and checks an assumed
  * order of columns. */
 pt_code pt_reading_arrange(pt_file_reading *reading, pt_bar_file *file, pt_error *err);
+void pt_reading_drop_padding(pt_file_reading *reading, pt_bar_file *file);
+/* Fails at a jump that looks like a split, unless the file or an option says what it is. */
+pt_code pt_reading_adjust_splits(pt_file_reading *reading, pt_bar_file *file, pt_error *err);
 /* Returns lines that say what was understood, which the caller frees; NULL without memory. */
 char *pt_reading_describe(const pt_file_reading *reading, const pt_bar_file *file);
+
+/* Parts of collecting. */
+
+/* Notes the current row's symbol, and returns whether the row is to be read. */
+bool pt_reading_selects(pt_file_reading *reading, const pt_rows *rows);
+/* Notes whether the series goes on between two entries of different symbols. */
+void pt_reading_note_change(pt_file_reading *reading, const pt_bar *last, const pt_bar *bar);
+/* That the entries are of one market. */
+pt_code pt_reading_check_symbols(const pt_file_reading *reading, pt_error *err);
+/* Stores the current row's extras as those of the next entry. */
+pt_code pt_reading_read_extras(pt_file_reading *reading, const pt_rows *rows, pt_bar_file *file,
+                               pt_error *err);

@@ -86,6 +86,40 @@ static const char *const kinds[] = {
     "13.03.2024 10:0;9;\xa3"
     "1205;1\x92"
     "220,25;1200;1215;2000\n",
+    "[Date],[Open],[High],[Low],[Close],[Volume]\n" FIRST SECOND,
+    /* ccxt */
+    "[[1710320400000,1200.5,1210,1190,1205,1500],[1710324000000,1205,1220.2"
+    "5,1200,1215,2000]]",
+    /* Polygon */
+    "{\"ticker\":\"X\",\"results\":[{\"o\":1200.5,\"h\":1210,\"l\":1190,\"c\":1205,\"v\":15"
+    "00,\"t\":1710320400000},{\"o\":1205,\"h\":1220.25,\"l\":1200,\"c\":1215,\"v\":2000"
+    ",\"t\":1710324000000}]}",
+    /* OANDA */
+    "{\"candles\":[{\"complete\":true,\"volume\":1500,\"time\":\"2024-03-13 09:00\",\""
+    "mid\":{\"o\":\"1200.5\",\"h\":\"1210\",\"l\":\"1190\",\"c\":\"1205\"}},{\"complete\":true"
+    ",\"volume\":2000,\"time\":\"2024-03-13 10:00\",\"mid\":{\"o\":\"1205\",\"h\":\"1220.2"
+    "5\",\"l\":\"1200\",\"c\":\"1215\"}}]}",
+    /* Alpha Vantage */
+    "{\"Meta Data\":{\"1. Symbol\":\"X\"},\"Series\":{\"2024-03-13 09:00\":{\"1. open\""
+    ":\"1200.5\",\"2. high\":\"1210\",\"3. low\":\"1190\",\"4. close\":\"1205\",\"5. volum"
+    "e\":\"1500\"},\"2024-03-13 10:00\":{\"1. open\":\"1205\",\"2. high\":\"1220.25\",\"3"
+    ". low\":\"1200\",\"4. close\":\"1215\",\"5. volume\":\"2000\"}}}",
+    /* Yahoo */
+    "{\"chart\":{\"result\":[{\"timestamp\":[1710320400,1710324000],\"indicators\":"
+    "{\"quote\":[{\"open\":[1200.5,1205],\"high\":[1210,1220.25],\"low\":[1190,1200"
+    "],\"close\":[1205,1215],\"volume\":[1500,2000]}]}}]}}",
+    /* pandas */
+    "{\"open\":{\"1710320400000\":1200.5,\"1710324000000\":1205},\"high\":{\"1710320"
+    "400000\":1210,\"1710324000000\":1220.25},\"low\":{\"1710320400000\":1190,\"171"
+    "0324000000\":1200},\"close\":{\"1710320400000\":1205,\"1710324000000\":1215},"
+    "\"volume\":{\"1710320400000\":1500,\"1710324000000\":2000}}",
+    /* pandas, split */
+    "{\"columns\":[\"open\",\"high\",\"low\",\"close\",\"volume\"],\"index\":[\"2024-03-13"
+    " 09:00\",\"2024-03-13 10:00\"],\"data\":[[1200.5,1210,1190,1205,1500],[1205"
+    ",1220.25,1200,1215,2000]]}",
+    /* A line for each */
+    "{\"t\":1710320400,\"o\":1200.5,\"h\":1210,\"l\":1190,\"c\":1205,\"v\":1500}\n{\"t\":1"
+    "710324000,\"o\":1205,\"h\":1220.25,\"l\":1200,\"c\":1215,\"v\":2000}",
 };
 
 START_TEST(reads_each_kind_without_options) {
@@ -145,6 +179,23 @@ static const struct {
      "line 1: columns 2 and 3 could both be the close; choose with --columns",
      {.columns = "date,close,-,high,low,open"},
      ",2,3,1,2.5,"},
+    {"Date,Time,Open,High,Low,Close\n20240313,0,2,3,1,2\n20240313,100,2,3,1,2\n",
+     "line 3: the time \"100\" is ambiguous, and no other row tells hours from minutes; give "
+     "--clock",
+     {.clock = "hhmmss"},
+     "to 2024-03-13T00:01:00, timeframe 1 minute"},
+    {"Date,Open,High,Low,Close,tic\n2024-03-13,2,3,1,2,AAA\n2024-03-14,2.1,3,1,2,BBB\n",
+     "column 6 holds several symbols: AAA, BBB; choose one with --select AAA",
+     {.select = "bbb"},
+     "spread\n2024-03-14T00:00:00,2.1,3,1,2,0,0\nbars: 1,"},
+    {"FB,2024-03-13,2,3,1,2\nMETA,2024-03-14,2,3,1,2\n",
+     "column 1 holds several symbols: FB, META",
+     {.select = "FB, META"},
+     "bars: 2,"},
+    {"Date,Papier,Open,High,Low,Close\n2024-03-13,sap,2,3,1,2\n2024-03-13,bmw,2.1,3,1,2\n",
+     "column 2 holds several symbols: sap, bmw",
+     {.select = "sap"},
+     "skipped: line 3, a row of another symbol"},
 };
 
 START_TEST(a_doubt_names_the_option_that_settles_it) {
@@ -159,7 +210,7 @@ static const char *const others[][2] = {
     {HEADER "30/12/23,2,3,1,2,0\n31/12/23,2,3,1,2,0\n01/01/24,2,3,1,2,0\n",
      "\n2023-12-30T00:00:00,2,"},
     {"2024.03.13\t110.123\t110.200\t110.100\t110.150\n", ",110.123,110.2,"},
-    {HEADER FIRST SECOND "2024-03-23 10:00,2,3,1,2,\n",
+    {HEADER FIRST SECOND "2024-03-23 10:00,1200,1200,1200,1200,\n",
      "large gaps: 10.0 days after 2024-03-13T10"},
     {"Date,Last,Open Price,High Price,Low Price,Close Price\n2024-03-13,2.2,2,3,1,2.5\n",
      ",2,3,1,2.5,"},
@@ -178,6 +229,37 @@ static const char *const others[][2] = {
     {HEADER "2024-03-13,2,3,1,2,-1.0\n", ",2,3,1,2,0,0\n"},
     {HEADER "2024-03-13,2,3,1,2,-2\n", "line 2: volume is -2"},
     {"Date,Open,High,Low,Close,Volume (\x9b\xc2\x9b€)\n" FIRST, "volume = Volume (\\x9b\\x9b€),"},
+    {"Date,Open,High,Low,Close,Session,RSI,\n2024-03-13,2,3,1,2,ASIA,5,\n2024-03-14,2,3,1,2,EU,6,"
+     "\n",
+     "\nnot used: Session, RSI\n"},
+    {"2024-03-13,2,3,1,2,5,9\n", "\nnot used: column 7\n"},
+    {"time,open,high,low,close,tick_volume,real_volume\n42009,2,3,1,2,4,4402631424\n"
+     "42009.0416666667,2,3,1,2,4,2787061540\n",
+     "from 2015-01-05T00:00:00 to 2015-01-05T01:00:00"},
+    {"turnover,time,open,high,low,close\n1780283505,42009,2,3,1,2\n1672721596,42009.0417,2,3,1,2\n",
+     "from 2015-01-05T00:00:00 to 2015-01-05T01:00:00"},
+    {"<DATE>,<TIME>,<OPEN>,<HIGH>,<LOW>,<CLOSE>\n20240313,1500,2,3,1,2\n20240313,3000,2,3,1,2\n",
+     "from 2024-03-13T00:15:00 to 2024-03-13T00:30:00"},
+    {"yyyymmdd,hhmmss,o,h,l,c\n20240313,0,2,3,1,2\n20240313,100,2,3,1,2\n",
+     "to 2024-03-13T00:01:00"},
+    {"Date,Time,o,h,l,c\n20240313,2300,2,3,1,2\n20240314,0,2,3,1,2\n", "from 2024-03-13T23:00:00"},
+    {HEADER "2024-03-13,2.5,3,1,2,65.937\n2024-03-14,2,3,1,2,1.234.567\n", ",2,65937,0\n"},
+    {HEADER "2024-03-13,2.5,3,1,2,65.930\n2024-03-14,2,3,1,2,812\n", ",2,65930,0\n"},
+    {"Date,Open,High,Low,Close,TickVol\n2024-03-13,2.5,3,1,2,65.937\n", ",2,65937,0\n"},
+    {HEADER "2024-03-13,2.5,3,1,2,65.937\n2024-03-14,2,3,1,2,0.123\n", ",2,65.937,0\n"},
+    {"2024-03-13;2,5;3;1;2;65.937\n2024-03-14;2;3;1;2;4.5\n", ",2,65.937,0\n"},
+    {"\xc4\xe0\xf2\xe0;\xce\xf2\xea\xf0;\xcc\xe0\xea\xf1;\xcc\xe8\xed;\xd6\xe5\xed\xe0\n2024-03-13;"
+     "2;3;1;2\n",
+     "The file is not in UTF-8 but in a code page"},
+    {"PAR1\x15\x04",
+     "this is a Parquet file, which cannot be read directly; save it as CSV: pandas.read_parquet"},
+    {"ARROW1", "a Feather (Arrow) file"},
+    {"[[1710320400,2,3,1,2],\n[1710324000,2,1,3,2]]",
+     "a line for each candle: line 2: high 1 is below"},
+    {"[[1710320400,2,3,1,2]", "the JSON is broken at byte 21"},
+    {"{\"code\":-1121,\"msg\":\"Invalid symbol.\"}", "the JSON has no list of candles"},
+    {"{\"A\":[[1710320400,2,3,1,2]],\"B\":[[1710320400,2,3,1,2]]}",
+     "several series of candles, under A and B"},
     {"", "the file is empty"},
     {"hello\n", "no bars"},
     {"20240305 09:30EST\n", "no bars"},

@@ -1,0 +1,59 @@
+#include "core/market/series.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void pt_bar_file_free(pt_bar_file *file) {
+    free(file->bars);
+    free(file->summary);
+    free(file->input_names);
+    free(file->input_values);
+    *file = (pt_bar_file){0};
+}
+
+pt_code pt_bar_file_name_input(pt_bar_file *file, const char *name, size_t length, pt_error *err) {
+    if (length == 0 || length >= PT_INPUT_NAME_BYTES)
+        return pt_fail(err, PT_ERR_USAGE, "an input's name must have 1 to %d bytes",
+                       PT_INPUT_NAME_BYTES - 1);
+    if (file->input_count == PT_MOST_INPUTS)
+        return pt_fail(err, PT_ERR_USAGE, "there may be at most %d inputs", PT_MOST_INPUTS);
+    if (!file->input_names) file->input_names = calloc(PT_MOST_INPUTS, sizeof *file->input_names);
+    if (!file->input_names) return pt_fail_memory(err);
+    char *added = file->input_names[file->input_count];
+    *(char *)mempcpy(added, name, length) = '\0';
+    for (size_t i = 0; i < file->input_count; i++)
+        if (strcmp(file->input_names[i], added) == 0)
+            return pt_fail(err, PT_ERR_USAGE, "the input %s is named twice", added);
+    file->input_count++;
+    return PT_OK;
+}
+
+/* A day's first bar may be cut short by the next, and months differ. */
+static int64_t closing_time(const pt_bar_file *file, size_t t) {
+    int64_t full = file->bars[t].time + file->timeframe_seconds;
+    return t + 1 < file->count && file->bars[t + 1].time < full ? file->bars[t + 1].time : full;
+}
+
+pt_code pt_bar_file_join(pt_bar_file *file, const char *name, const pt_bar_file *other,
+                         pt_error *err) {
+    if (other->timeframe_seconds == 0)
+        return pt_fail(err, PT_ERR_INVALID,
+                       "the input %.64s: a single bar does not show when it closed", name);
+    size_t before = file->input_count, closed = 0;
+    double *values = calloc(file->count, (before + 1) * sizeof *values), *row = values;
+    if (!values) return pt_fail_memory(err);
+    if (pt_bar_file_name_input(file, name, strlen(name), err)) {
+        free(values);
+        return err->code;
+    }
+    for (size_t t = 0; t < file->count; t++, row += before + 1) {
+        while (closed < other->count && closing_time(other, closed) <= closing_time(file, t))
+            closed++;
+        for (size_t i = 0; i < before; i++) row[i] = file->bars[t].inputs[i];
+        row[before] = closed > 0 ? other->bars[closed - 1].close : NAN;
+        file->bars[t].inputs = row;
+    }
+    free(file->input_values);
+    file->input_values = values;
+    return PT_OK;
+}

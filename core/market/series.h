@@ -1,0 +1,49 @@
+/* core/market/series.h: the bars of one file, and the options by which it is read. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+#include "core/market/market.h"
+
+enum { PT_MOST_INPUTS = 64, PT_INPUT_NAME_BYTES = 64 };
+
+/* What settles a file that can be read in more than one way. NULL leaves it to the file. */
+typedef struct {
+    const char *columns;    /* Each column's meaning in order, as "date,time,open,-,...". */
+    const char *date_order; /* dmy, mdy or ymd. */
+    const char *decimal;    /* point or comma. */
+    const char *clock;      /* hhmmss or hhmm: how to read a time of day such as 900. */
+    const char *repeats; /* first or last: the row to keep where a time has two sets of prices. */
+    const char *jumps;   /* splits or real: what a price that halves or more overnight is. */
+    const char *select;  /* The symbols whose rows are read, with commas between, or "any". */
+    const char *inputs;  /* The headings of further columns to read, with commas between. */
+    double shift_hours;  /* Added to every time; NAN if the user has not said. */
+    bool utc;            /* Apply the offsets that times carry, instead of dropping them. */
+} pt_bar_options;
+
+#define PT_BAR_DEFAULTS                                                                            \
+    { .shift_hours = NAN }
+
+typedef struct {
+    pt_bar *bars; /* Checked, oldest first; at least one. */
+    size_t count;
+    int64_t timeframe_seconds; /* As timeframe.h finds it; 0 for a single bar. */
+    bool foreign_clock;        /* Times were epochs or had a zone, so may not be the broker's. */
+    double shift_hours;        /* As in the options. */
+    char *summary;             /* What was understood, as lines for the user. */
+    size_t input_count;        /* Of each bar's inputs. */
+    char (*input_names)[PT_INPUT_NAME_BYTES];
+    double *input_values; /* What the bars' inputs point into, in no particular order. */
+} pt_bar_file;
+
+void pt_bar_file_free(pt_bar_file *file);
+
+/* Adds an input: at each bar, the close of the other file's last bar that had closed when this one
+ * did, or NAN before the first. Both must be on one clock. The bars' earlier `inputs` move. */
+pt_code pt_bar_file_join(pt_bar_file *file, const char *name, const pt_bar_file *other,
+                         pt_error *err);
+/* For whoever then gives each bar the value: counts one more input, and checks its name. */
+pt_code pt_bar_file_name_input(pt_bar_file *file, const char *name, size_t length, pt_error *err);

@@ -1,0 +1,128 @@
+/* Splits and padding: a file that has them reads as the same market without. */
+#include "base/times.h"
+#include "core/market/bar_file.h"
+#include "tests/support/suite.h"
+#include "tests/support/trading.h"
+
+enum { COUNT = 400, SPLIT_AT = 300 };
+
+/* Returns the error or the summary. Unless it fails, the file must hold the bars of pt_test_bars.
+ */
+static char *outcome(char *text, const pt_bar_options *options) {
+    pt_bar_file file;
+    pt_error err;
+    pt_code rc = pt_bar_file_parse(&file, text, strlen(text), options, &err);
+    free(text);
+    if (rc) return pt_test_format("%s", err.message);
+    pt_bar *clean = pt_test_bars(COUNT);
+    ck_assert_uint_eq(file.count, COUNT);
+    for (size_t t = 0; t < COUNT; t++) {
+        const pt_bar *a = &file.bars[t], *b = &clean[t];
+        double off = fabs(a->open - b->open) + fabs(a->high - b->high) + fabs(a->low - b->low) +
+                     fabs(a->close - b->close) + fabs(a->volume / b->volume - 1);
+        if (a->time != b->time || off > 1e-9 || a->inputs)
+            ck_abort_msg("bar %zu is off by %g", t, off);
+    }
+    char *summary = pt_test_format("%s", file.summary);
+    pt_bar_file_free(&file);
+    free(clean);
+    return summary;
+}
+
+static void print_bar(FILE *out, int64_t time, const pt_bar *bar, double scale, double volume) {
+    fprintf(out, "\n%s,%.15g,%.15g,%.15g,%.15g,%.15g", pt_time_format(time).text, bar->open * scale,
+            bar->high * scale, bar->low * scale, bar->close * scale, volume);
+}
+
+/* The last column is the adjusted close, with dividends, if its heading says so, or else the split.
+ */
+static char *with_split(double ratio, bool in_shares, const char *heading, double listed) {
+    pt_bar *bars = pt_test_bars(COUNT);
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    fprintf(out, "time,open,high,low,close,volume,%s", heading);
+    for (size_t t = COUNT; t-- > 0;) {
+        double scale = t < SPLIT_AT ? ratio : 1;
+        print_bar(out, bars[t].time, &bars[t], scale, bars[t].volume / (in_shares ? scale : 1));
+        fprintf(out, ",%.5f",
+                strstr(heading, "dj") ? bars[t].close * (t < 100 ? 0.97 : 1)
+                : t == SPLIT_AT       ? listed
+                                      : 0);
+    }
+    fclose(out);
+    free(bars);
+    return text;
+}
+
+static const struct {
+    double ratio;
+    const char *said;
+} splits[] = {{4, "splits: 4:1 at"},   {2, "splits: 2:1 at"},   {0.1, "splits: 1:10 at"},
+              {20, "splits: 20:1 at"}, {0.5, "splits: 1:2 at"}, {1.5, "splits: 1.5:1 at"}};
+
+START_TEST(a_split_that_the_file_states_is_undone) {
+    double ratio = splits[_i].ratio;
+    pt_test_contains(outcome(with_split(ratio, false, "Adj Close", 0), NULL), splits[_i].said);
+    pt_test_contains(outcome(with_split(ratio, true, "X.Adjusted", 0), NULL), splits[_i].said);
+    pt_test_contains(outcome(with_split(ratio, true, "splitFactor", ratio), NULL), splits[_i].said);
+    ck_assert(!strstr(outcome(with_split(1, true, "Stock Splits", ratio), NULL), "for splits"));
+}
+
+START_TEST(a_jump_that_nothing_explains_is_asked_about) {
+    double ratio = splits[_i].ratio;
+    pt_bar *bars = pt_test_bars(COUNT);
+    char *cause = outcome(with_split(ratio, true, "note", 0), NULL);
+    pt_test_contains(
+        cause, pt_test_format("the bar of %s opens", pt_time_format(bars[SPLIT_AT].time).text));
+    pt_test_contains(cause, "--jumps splits");
+    pt_bar_options options = {.jumps = "splits"};
+    pt_test_contains(outcome(with_split(ratio, true, "note", 0), &options), splits[_i].said);
+    free(bars);
+}
+
+/* One that is not quite a halving needs no option. */
+START_TEST(a_real_crash_is_kept) {
+    double ratio = _i ? 1.9 : 4;
+    char *text = with_split(ratio, false, "note", 0);
+    pt_bar_file file;
+    pt_error err;
+    pt_test_ok(!pt_bar_file_parse(&file, text, strlen(text),
+                                  &(pt_bar_options){.jumps = _i ? NULL : "real"}, &err),
+               &err);
+    ck_assert_double_eq_tol(file.bars[0].open / file.bars[COUNT - 1].open, ratio, 0.3);
+    pt_bar_file_free(&file);
+    free(text);
+}
+
+enum { FLAT, FLAT_WITH_LAST_VOLUME, REPEATED, AT_ANOTHER_PRICE, PADDINGS };
+
+START_TEST(bars_that_fill_the_weekends_are_left_out) {
+    pt_bar *bars = pt_test_bars(COUNT);
+    char *text;
+    size_t size, added = 0;
+    FILE *out = open_memstream(&text, &size);
+    for (const pt_bar *bar = bars; bar < bars + COUNT; bar++) {
+        print_bar(out, bar->time, bar, 1, bar->volume);
+        for (int64_t time = bar->time + PT_HOUR; bar + 1 < bars + COUNT && time < bar[1].time;
+             time += PT_HOUR, added++) {
+            double price = _i == AT_ANOTHER_PRICE ? bar[1].open + 1e-4 : bar->close;
+            pt_bar flat = {.open = price, .high = price, .low = price, .close = price};
+            print_bar(out, time, _i == REPEATED ? bar : &flat, 1,
+                      _i == FLAT_WITH_LAST_VOLUME || _i == REPEATED ? bar->volume : 0);
+        }
+    }
+    fclose(out);
+    ck_assert_uint_ge(added, 96);
+    char *summary = outcome(text, NULL);
+    pt_test_contains(summary, pt_test_format("skipped: %zu bars that only fill the time", added));
+    free(bars);
+}
+
+void pt_test_add(TCase *tests) {
+    const int count = sizeof splits / sizeof *splits;
+    tcase_add_loop_test(tests, a_split_that_the_file_states_is_undone, 0, count);
+    tcase_add_loop_test(tests, a_jump_that_nothing_explains_is_asked_about, 0, count - 1);
+    tcase_add_loop_test(tests, a_real_crash_is_kept, 0, 2);
+    tcase_add_loop_test(tests, bars_that_fill_the_weekends_are_left_out, 0, PADDINGS);
+}

@@ -1,0 +1,99 @@
+/* A user's own inputs: further columns, and the closes of another file. */
+#include "base/random.h"
+#include "base/times.h"
+#include "core/market/bar_file.h"
+#include "tests/support/suite.h"
+
+static const char table[] = "time,open,high,low,close,Funding,news,Adj Close,flow,note\n"
+                            "2024-03-15,2,3,1,2,-1e-4,TRUE,2,,a\n"
+                            "2024-03-13,8,12,4,8,0.01%,false,2,\"1,500\",b\n"
+                            "2024-03-16,,,,,9,9,9,9,c\n"
+                            "2024-03-14,2,3,1,2,null,1,2,7,d\n";
+
+static pt_code parse(pt_bar_file *file, const char *inputs, pt_error *err) {
+    return pt_bar_file_parse(file, table, strlen(table), &(pt_bar_options){.inputs = inputs}, err);
+}
+
+START_TEST(inputs_stay_with_their_bars) {
+    const double expected[][4] = {{1500, 1e-4, 0, 2}, {7, NAN, 1, 2}, {NAN, -1e-4, 1, 2}};
+    pt_bar_file file;
+    pt_error err;
+    pt_test_ok(!parse(&file, "flow, funding ,news", &err) &&
+                   !pt_bar_file_join(&file, "self", &file, &err),
+               &err);
+    ck_assert(file.count == 3 && file.input_count == 4);
+    ck_assert_str_eq(file.input_names[1], "funding");
+    for (size_t t = 0; t < 3; t++)
+        for (size_t i = 0; i < 4; i++) {
+            double value = file.bars[t].inputs[i];
+            ck_assert(isnan(expected[t][i]) ? isnan(value) : value == expected[t][i]);
+        }
+    pt_test_contains(file.summary, "inputs: flow, funding, news\nnot used: note\n");
+    ck_assert_int_eq(pt_bar_file_join(&file, "flow", &file, &err), PT_ERR_USAGE);
+    pt_bar_file_free(&file);
+}
+
+static const char *const refusals[][2] = {
+    {"flow,oi", "no column is named \"oi\"; the file has time, open, high, low, close, Funding, "
+                "news, Adj Close, flow, note"},
+    {"note", "line 2: the input note, \"a\", is not a number"},
+    {"flow,flow", "the input flow is named twice"},
+    {"flow,,news", "an input's name must have 1 to 63 bytes"},
+};
+
+START_TEST(a_bad_input_is_refused_by_name) {
+    pt_bar_file file;
+    pt_error err;
+    ck_assert_int_ne(parse(&file, refusals[_i][0], &err), PT_OK);
+    pt_test_contains(err.message, refusals[_i][1]);
+}
+
+/* With holes. Each close is the time at which it was known. */
+static pt_bar_file random_file(uint64_t *random) {
+    static const int64_t timeframes[] = {5 * PT_MINUTE, 45 * PT_MINUTE, PT_HOUR, 4 * PT_HOUR,
+                                         PT_DAY};
+    pt_bar_file file = {.count = 200, .timeframe_seconds = timeframes[pt_random_below(random, 5)]};
+    file.bars = calloc(file.count, sizeof *file.bars);
+    int64_t time = (int64_t)pt_random_below(random, 20) * 30 * PT_MINUTE;
+    for (pt_bar *bar = file.bars; bar < file.bars + file.count; bar++) {
+        *bar = (pt_bar){.time = time, .close = (double)(time + file.timeframe_seconds)};
+        time += file.timeframe_seconds * (pt_random_below(random, 8) ? 1 : 7);
+    }
+    return file;
+}
+
+START_TEST(a_joined_close_is_the_latest_that_was_known) {
+    for (uint64_t trial = 0, random = 9; trial < 200; trial++) {
+        pt_bar_file file = random_file(&random), other = random_file(&random);
+        pt_error err;
+        pt_test_ok(pt_bar_file_join(&file, "other", &other, &err) == PT_OK, &err);
+        for (const pt_bar *bar = file.bars; bar < file.bars + file.count; bar++) {
+            double latest = NAN;
+            for (size_t t = 0; t < other.count; t++)
+                if (other.bars[t].close <= bar->close) latest = other.bars[t].close;
+            if (isnan(latest) ? !isnan(*bar->inputs) : *bar->inputs != latest)
+                ck_abort_msg("trial %d: %g instead of %g", (int)trial, *bar->inputs, latest);
+        }
+        pt_bar_file_free(&file);
+        pt_bar_file_free(&other);
+    }
+}
+
+START_TEST(a_days_short_first_bar_sees_no_further_than_its_end) {
+    pt_bar own[] = {{.time = 1800}, {.time = 3600}};
+    pt_bar others[] = {{.time = 1800, .close = 1}, {.time = 3600, .close = 2}};
+    pt_bar_file file = {.bars = own, .count = 2, .timeframe_seconds = 3600};
+    const pt_bar_file other = {.bars = others, .count = 2, .timeframe_seconds = 1800};
+    ck_assert_int_eq(pt_bar_file_join(&file, "other", &other, &(pt_error){0}), PT_OK);
+    ck_assert(*own[0].inputs == 1 && *own[1].inputs == 2);
+    file.bars = NULL;
+    pt_bar_file_free(&file);
+}
+
+void pt_test_add(TCase *tests) {
+    tcase_add_test(tests, inputs_stay_with_their_bars);
+    tcase_add_loop_test(tests, a_bad_input_is_refused_by_name, 0,
+                        sizeof refusals / sizeof *refusals);
+    tcase_add_test(tests, a_joined_close_is_the_latest_that_was_known);
+    tcase_add_test(tests, a_days_short_first_bar_sees_no_further_than_its_end);
+}
