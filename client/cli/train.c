@@ -8,6 +8,7 @@
 #include "client/cli/market_options.h"
 #include "client/cli/progress_bar.h"
 #include "core/publish/publish.h"
+#include "core/train/comparison.h"
 #include "core/train/resume.h"
 #include "core/train/tokens.h"
 #include "core/train/train.h"
@@ -16,6 +17,7 @@ typedef struct {
     const char *bars, *tokens, *symbol, *out, *resume, *backend;
     pt_preset_choice preset;
     pt_dates dates;
+    bool replace;
     int64_t seed, threads;
     pt_bar_options bar_options;
     pt_costs costs;
@@ -43,21 +45,47 @@ static void catch_interruptions(void) {
 
 /* Writes the model to the output, or with an objection beside it. */
 static pt_code publish(pt_publisher *publisher, const arguments *a, pt_model *model,
-                       const char *objection, pt_error *err) {
+                       const char *objection, bool compared, pt_error *err) {
     fflush(stdout);
     pt_published done;
     if (objection) {
         if (pt_publish_candidate(publisher, model, objection, &done, err)) return err->code;
         return pt_fail(err, PT_ERR_INVALID,
-                       "%s, so it wrote %s, which is not served, and left %s alone; --resume "
-                       "continues from either",
-                       objection, done.written.text, a->out);
+                       "%s, so it wrote %s, which is not served, and left %s alone; %s", objection,
+                       done.written.text, a->out,
+                       compared ? "--replace overrides that" : "--resume continues from either");
     }
     if (pt_publish_model(publisher, model, &done, err)) return err->code;
     if (*done.kept.text) fprintf(stderr, "Kept the old model as %s.\n", done.kept.text);
     fprintf(stderr, "Wrote %s.%s\n", a->out,
             done.servable ? "" : " The daemon serves only names that end in .safetensors.");
     return PT_OK;
+}
+
+/* A file that is no model cannot be compared, and is kept like any other. */
+static pt_model *present_model(const pt_publisher *publisher, const arguments *a) {
+    if (a->replace || !pt_publish_replaces(publisher)) return NULL;
+    return pt_model_load(a->out, &(pt_error){0});
+}
+
+static pt_code publish_trader(const pt_run *run, const arguments *a, const pt_bar_file *file,
+                              const pt_summary *summary, pt_model *model, pt_error *err) {
+    pt_publisher *publisher = pt_publish_lock(a->out, err);
+    if (!publisher) return err->code;
+    const char *objection = pt_summary_objection(summary, pt_publish_replaces(publisher));
+    pt_model *present = objection ? NULL : present_model(publisher, a);
+    pt_comparison comparison;
+    if (present && pt_compare_models(&comparison, run, file, summary, model, present, err)) {
+        fprintf(stderr, "%s\n", pt_spell_settings(err->message, PT_SPELL_OPTION));
+        objection = "the new model could not be compared with the present one";
+    } else if (present) {
+        pt_comparison_print(&comparison, stdout);
+        objection = pt_comparison_objection(&comparison);
+    }
+    pt_code rc = publish(publisher, a, model, objection, present, err);
+    pt_model_free(present);
+    pt_publish_unlock(publisher);
+    return rc;
 }
 
 static pt_code train_on_bars(const pt_run *run, const arguments *a, pt_error *err) {
@@ -67,16 +95,26 @@ static pt_code train_on_bars(const pt_run *run, const arguments *a, pt_error *er
     pt_summary summary;
     pt_model *model =
         pt_train(run, &(pt_train_job){&file, a->symbol, a->costs, a->dates}, &summary, err);
-    if (model) pt_summary_print(&summary, stdout);
-    pt_publisher *publisher = model ? pt_publish_lock(a->out, err) : NULL;
-    pt_code rc = publisher
-                     ? publish(publisher, a, model,
-                               pt_summary_objection(&summary, pt_publish_replaces(publisher)), err)
-                     : err->code;
-    pt_publish_unlock(publisher);
+    if (model) {
+        pt_spell_settings(summary.costs_text, PT_SPELL_OPTION);
+        pt_summary_print(&summary, stdout);
+    }
+    pt_code rc = model ? publish_trader(run, a, &file, &summary, model, err) : err->code;
     pt_model_free(model);
     pt_summary_free(&summary);
     pt_bar_file_free(&file);
+    return rc;
+}
+
+static pt_code publish_token_model(const arguments *a, pt_model *model, pt_error *err) {
+    pt_publisher *publisher = pt_publish_lock(a->out, err);
+    if (!publisher) return err->code;
+    const char *objection = interrupted ? "the run was interrupted" : NULL;
+    pt_model *present = objection ? NULL : present_model(publisher, a);
+    if (present && pt_model_market(present)) objection = "the present model is a trading model";
+    pt_code rc = publish(publisher, a, model, objection, present, err);
+    pt_model_free(present);
+    pt_publish_unlock(publisher);
     return rc;
 }
 
@@ -97,11 +135,7 @@ static pt_code train_on_tokens(const pt_run *run, const arguments *a, pt_error *
         model = pt_train_tokens(run, &tokens, &summary, err);
     }
     if (model) pt_token_summary_print(&summary, stdout);
-    pt_publisher *publisher = model ? pt_publish_lock(a->out, err) : NULL;
-    pt_code rc = publisher ? publish(publisher, a, model,
-                                     interrupted ? "the run was interrupted" : NULL, err)
-                           : err->code;
-    pt_publish_unlock(publisher);
+    pt_code rc = model ? publish_token_model(a, model, err) : err->code;
     pt_model_free(model);
     pt_tokens_free(&tokens);
     return rc;
@@ -166,6 +200,8 @@ static const pt_setting options[] = {
      .help = "The market that the model is for, or \"any\". Required with --bars."},
     {PT_OPTION("out", "MODEL_FILE", TEXT, arguments, out), .required = true,
      .help = "NAME.safetensors, which may be in a served folder."},
+    {PT_OPTION("replace", NULL, FLAG, arguments, replace),
+     .help = "Replace the model that is there even if it is better, or for another market."},
     {PT_OPTION("preset", "NAME|FILE", TEXT, arguments, preset.name),
      .help =
          "One of default, article, long, transformer, or your own YAML file; see pareto preset."},
@@ -213,8 +249,9 @@ PT_COMMAND(train) = {
         "Splits the bars by time into training, validation and test parts (70 : 15 : 15 unless "
         "dates are given), trains, and says whether the model beat doing nothing on the test part. "
         "If validation shows no edge, the model never opens an order.\n"
-        "The file that it replaces is kept as NAME.previous. A run that is interrupted, or that "
-        "loses money on validation, writes NAME.candidate instead and exits with 1.",
+        "The file that it replaces is kept as NAME.previous. A run that is interrupted, that "
+        "loses money on validation, or whose model is clearly worse than that file's or for "
+        "another market, writes NAME.candidate instead and exits with 1.",
     .examples =
         "pareto train --bars EURUSD_H1.csv --symbol EURUSD --out models/eurusd.safetensors\n"
         "pareto train --bars EURUSD_H1.csv --resume models/eurusd.candidate \\\n"

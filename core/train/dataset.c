@@ -23,7 +23,7 @@ const float *pt_dataset_values(const pt_dataset *data, size_t t) {
 
 double pt_dataset_return(const pt_dataset *data, size_t t) {
     const pt_bar *fill = &data->sim.bars[t + 1];
-    return 1e4 * (fill[1].open / fill->open - 1);
+    return 1e4 * (fill[1].open / fill->open - 1) - pt_dataset_bias_bp(data, t);
 }
 
 pt_position pt_dataset_position(const pt_dataset *data, size_t t, uint64_t *random) {
@@ -67,6 +67,9 @@ pt_code pt_dataset_measure(pt_dataset *data, const pt_model *model, pt_error *er
     if (!data->table || !data->scale_bp || !data->cost_bp) return pt_fail_memory(err);
     fill_scales(data);
     const pt_part *part = &data->parts.training;
+    if (pt_rollover_find(&data->rollover, data->sim.bars, data->sim.count, part->end,
+                         data->forecaster.market.timeframe_seconds, err))
+        return err->code;
     bool relative = data->forecaster.features->unit == PT_UNIT_VOLATILITY;
     double returns_bp = 0, returns = 0, scales_bp = 0, count = (double)pt_part_size(part);
     for (size_t t = part->first; t < part->end; t++) {
@@ -87,6 +90,7 @@ pt_code pt_dataset_measure(pt_dataset *data, const pt_model *model, pt_error *er
 void pt_dataset_free(pt_dataset *data) {
     free(data->cost_bp);
     free(data->scale_bp);
+    pt_rollover_free(&data->rollover);
     free(data->table);
     pt_sim_free(&data->sim);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/forecast/forecaster.h"
+#include "core/market/rollover.h"
 #include "core/market/simulator.h"
 #include "core/train/split.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     pt_sim sim;
     pt_split parts;
     pt_table *table;
+    pt_rollover rollover; /* As the training part shows it. */
     /* For each bar. The scale is how large a move is usual there. The cost is an average of the
      * orders' costs so far, which is what a model is told; 0 if it is in basis points. */
     float *scale_bp, *cost_bp;
@@ -32,7 +34,13 @@ static inline float pt_dataset_unit(const pt_dataset *data, size_t t) {
     return pt_table_units(data->table, t)->step_bp;
 }
 
-/* How the price moves during the step of a decision on bar t, in basis points, before costs. */
+/* What the step of a decision on bar t owes to the rollover on average. Nobody can trade that, so
+ * training leaves it out. */
+static inline double pt_dataset_bias_bp(const pt_dataset *data, size_t t) {
+    return pt_rollover_bias_bp(&data->rollover, t + 1);
+}
+
+/* How the price moves during that step, in basis points, without the bias and before costs. */
 double pt_dataset_return(const pt_dataset *data, size_t t);
 /* Any position that a model could hold on bar t: short, flat or long, each a third of the time. */
 pt_position pt_dataset_position(const pt_dataset *data, size_t t, uint64_t *random);

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/times.h"
-
 enum { CHUNK_BARS = 64 };
 /* On fewer bars, a t statistic is too often large by luck. */
 enum { FEWEST_BARS_FOR_AN_EDGE = 50 };
@@ -40,7 +38,7 @@ static pt_code score_chunk(const pt_forecaster *f, const pt_dataset *data, size_
         size_t t = first + row % bars;
         pt_position position = PT_POSITION_START;
         if (row < bars)
-            outcomes[row] = pt_backtest_buy_outcome(&data->sim, t);
+            outcomes[row] = pt_backtest_buy_outcome(&data->sim, t) - pt_dataset_bias_bp(data, t);
         else
             pt_sim_fill(&data->sim, &position, t++, PT_BUY);
         pt_account account = pt_sim_account(&data->sim, &position, t);
@@ -97,28 +95,9 @@ static pt_code backtest(const pt_forecaster *f, const pt_dataset *data, const pt
     return pt_backtest_run(&setup, min_edges_bp, count, runs, calibration, err);
 }
 
-/* Around the broker's midnight spreads widen many times over, so bid prices dip and recover. A bar
- * records only its lowest spread, which makes the dip look like an edge that nobody can trade. */
-static bool is_rollover(const pt_dataset *data, size_t fill_bar) {
-    int hour = pt_time_split(data->sim.bars[fill_bar].time).hour;
-    return data->forecaster.market.timeframe_seconds <= PT_HOUR && (hour == 23 || hour <= 1);
-}
-
-/* Takes the rollover's steps out of the ledger's equity, and returns what is left. */
-static pt_statistics without_rollover(const pt_dataset *data, pt_ledger *ledger) {
-    double before = ledger->equity[0];
-    for (size_t step = 0; step < ledger->steps; step++) {
-        double change = ledger->equity[step + 1] - before;
-        before += change;
-        if (is_rollover(data, ledger->first + step + 1)) change = 0;
-        ledger->equity[step + 1] = ledger->equity[step] + change;
-    }
-    return pt_statistics_of(ledger);
-}
-
 pt_code pt_evaluate_edge(const pt_forecaster *f, const pt_dataset *data, double significance,
                          pt_edge_choice *choice, pt_error *err) {
-    double min_edges_bp[EDGES], best_bp = 0;
+    double min_edges_bp[EDGES], best = 0;
     for (size_t i = 0; i < EDGES; i++) min_edges_bp[i] = edges[i] * data->typical_return_bp;
     pt_backtest runs[EDGES] = {0};
     pt_code rc = backtest(f, data, &data->parts.validation, min_edges_bp, EDGES, runs, NULL, err);
@@ -128,14 +107,18 @@ pt_code pt_evaluate_edge(const pt_forecaster *f, const pt_dataset *data, double 
     bool enough = pt_part_size(&data->parts.validation) >= FEWEST_BARS_FOR_AN_EDGE;
     for (size_t i = 0; rc == PT_OK && enough && i < EDGES; i++) {
         if (!(runs[i].statistics.t_statistic >= significance)) continue;
-        pt_statistics sound = without_rollover(data, &runs[i].ledger);
-        choice->rollover = true;
-        if (sound.t_statistic >= significance && sound.net_bp > clear_gain * best_bp) {
-            best_bp = sound.net_bp;
+        pt_edge_test test = {0};
+        rc = pt_edge_test_ledger(&test, &runs[i].ledger, &data->rollover, err);
+        if (test.t_profit < significance) {
+            choice->rollover = true;
+        } else if (test.t_beyond_holding < significance && significance > 0) {
+            choice->drift = true;
+        } else if (test.profit > clear_gain * best) {
+            best = test.profit;
             choice->min_edge_bp = min_edges_bp[i];
         }
     }
-    choice->rollover &= choice->min_edge_bp == PT_NEVER_TRADE_BP;
+    if (choice->min_edge_bp != PT_NEVER_TRADE_BP) choice->rollover = choice->drift = false;
     for (size_t i = 0; i < EDGES; i++) pt_backtest_free(&runs[i]);
     return rc;
 }
@@ -148,6 +131,7 @@ pt_code pt_evaluate_part(const pt_forecaster *f, const pt_dataset *data, const p
     pt_code rc =
         backtest(f, data, part, &f->market.min_edge_bp, 1, &run, &result->calibration, err);
     result->statistics = run.statistics;
+    if (!rc) rc = pt_edge_test_ledger(&result->edge, &run.ledger, &data->rollover, err);
     pt_backtest_free(&run);
     return rc;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/backtest/backtest.h"
+#include "core/backtest/edge.h"
 #include "core/train/dataset.h"
 
 /* A min_edge that no outlook reaches. */
@@ -11,12 +12,14 @@
 typedef struct {
     pt_statistics statistics;
     pt_calibration calibration;
+    pt_edge_test edge;
 } pt_result;
 
 typedef struct {
     double min_edge_bp;
-    bool refuted;  /* With a min_edge of 0 it loses money, by more than chance. */
-    bool rollover; /* It never trades, but would if profits around midnight counted. */
+    bool refuted; /* With a min_edge of 0 it loses money, by more than chance. */
+    /* It never trades, but would if profits at the rollover counted, or those of holding. */
+    bool rollover, drift;
 } pt_edge_choice;
 
 /* The loss that chooses a checkpoint, for buy with nothing open on the validation part: the mean
@@ -25,7 +28,7 @@ typedef struct {
 pt_code pt_evaluate_outlooks(const pt_forecaster *f, const pt_dataset *data, double *loss,
                              pt_error *err);
 /* Finds a min_edge whose profit on the validation part is `significance` standard errors above 0,
- * even without the hours around midnight; or else PT_NEVER_TRADE_BP. */
+ * even without the rollover and beyond that of holding; or else PT_NEVER_TRADE_BP. */
 pt_code pt_evaluate_edge(const pt_forecaster *f, const pt_dataset *data, double significance,
                          pt_edge_choice *choice, pt_error *err);
 /* Backtests a part with the forecaster's min_edge. An empty part gives zeros. */

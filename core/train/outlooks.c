@@ -37,6 +37,28 @@ static void select_a_day_of_hours(const pt_feature_group *group, bool *selected)
     }
 }
 
+/* Outlooks that read no bar have learned only a shape, and have no weights with which to learn
+ * more. Gives them random ones again if there is something to read now. */
+static pt_code restart_if_blind(pt_outlook_trainer *t, const pt_run *run, pt_error *err) {
+    const pt_feature_group *group = pt_dataset_group(t->data);
+    const float *gates = pt_model_input_norm(t->model, PT_HEAD_OUTLOOKS, group->offset).weight;
+    for (size_t i = 0; i < pt_feature_group_size(group); i++)
+        if (gates[i] != 0) return PT_OK;
+    if (!memchr(t->selected, true, pt_feature_group_size(group))) return PT_OK;
+    pt_model *fresh = pt_model_compose(pt_model_architecture(t->model), run->seed, err);
+    if (!fresh) return err->code;
+    size_t count;
+    const pt_layer_summary *layers = pt_model_layers(fresh, &count);
+    const pt_tensor *tensors = pt_model_tensors(fresh, &count);
+    for (const pt_tensor *x = tensors; x < tensors + count; x++)
+        if (layers[x->layer].feeds[PT_HEAD_OUTLOOKS])
+            memcpy(pt_model_params(t->model) + x->offset, pt_model_params(fresh) + x->offset,
+                   x->count * sizeof(float));
+    pt_model_free(fresh);
+    t->resumed = false;
+    return PT_OK;
+}
+
 static pt_code select_inputs(pt_outlook_trainer *t, const pt_run *run, pt_error *err) {
     const pt_feature_group *group = pt_dataset_group(t->data);
     if (!pt_model_input_norm(t->model, PT_HEAD_OUTLOOKS, group->offset).weight)
@@ -50,7 +72,8 @@ static pt_code select_inputs(pt_outlook_trainer *t, const pt_run *run, pt_error 
     else if (pt_select_inputs(run, t->data, t->selected, &t->noise_bp, err) != PT_OK)
         return err->code;
     select_a_day_of_hours(group, t->selected);
-    if (run->resumed) return PT_OK;
+    if (t->resumed && restart_if_blind(t, run, err)) return err->code;
+    if (t->resumed) return PT_OK;
     return pt_initialize_outlooks(t->model, t->data, run->preset->whole_account, t->selected,
                                   run->seed, err);
 }
@@ -69,7 +92,7 @@ static pt_schedule schedule_of(const pt_outlook_trainer *t, const pt_preset *pre
 
 pt_code pt_outlook_trainer_init(pt_outlook_trainer *t, const pt_run *run, pt_model *model,
                                 const pt_dataset *data, pt_error *err) {
-    *t = (pt_outlook_trainer){.model = model, .data = data};
+    *t = (pt_outlook_trainer){.model = model, .data = data, .resumed = run->resumed};
     const pt_preset *preset = run->preset;
     if (select_inputs(t, run, err) || pt_objective_build(&t->objective, model, data, preset, err))
         return err->code;
@@ -77,12 +100,12 @@ pt_code pt_outlook_trainer_init(pt_outlook_trainer *t, const pt_run *run, pt_mod
     t->params = calloc(program->param_count, sizeof *t->params);
     t->roles = calloc(program->param_count, sizeof *t->roles);
     if (!t->params || !t->roles) return pt_fail_memory(err);
-    pt_initialize_roles(model, data, run->resumed, t->selected, t->roles);
+    pt_initialize_roles(model, data, t->resumed, t->selected, t->roles);
     memcpy(t->params, pt_model_params(model), model_bytes(model));
     pt_objective_start(&t->objective, model, run->seed, t->params, t->roles);
 
     pt_schedule schedule = schedule_of(t, preset);
-    pt_augmentation augmentation = {.noise_bp = run->resumed ? NULL : t->noise_bp,
+    pt_augmentation augmentation = {.noise_bp = t->resumed ? NULL : t->noise_bp,
                                     .bonus = preset->bonus * data->typical_return,
                                     .steps = schedule.steps};
     t->loop = (pt_loop){
@@ -91,7 +114,7 @@ pt_code pt_outlook_trainer_init(pt_outlook_trainer *t, const pt_run *run, pt_mod
         .program = program,
         .roles = t->roles,
         .first_kept = pt_augmentation_settled_step(&augmentation),
-        .start_counts = run->resumed,
+        .start_counts = t->resumed,
         .context = t,
         .next_batch = next_batch,
         .check = pt_part_size(&data->parts.validation) ? check : NULL,

@@ -7,6 +7,7 @@ typedef struct {
     pt_model *model;
     const pt_dataset *data;
     bool *selected; /* For each value of pt_dataset_group in an input row. */
+    bool resumed;   /* The outlooks go on from trained weights. */
     float *noise_bp;
     pt_forecaster validator;
     pt_objective objective;

@@ -17,7 +17,7 @@ pt_reward pt_reward_of(const pt_dataset *data, pt_position position, size_t t, p
                        bool allowed, float noise_bp) {
     if (!allowed) pt_sim_fill(&data->sim, &position, t, PT_CLOSE);
     double reward_bp = pt_sim_step(&data->sim, &position, t, action);
-    reward_bp -= (double)position.orders * noise_bp;
+    reward_bp -= (double)position.orders * (noise_bp + pt_dataset_bias_bp(data, t));
     if (pt_action_opens(action)) reward_bp += data->cost_bp[t];
     double most = largest_reward * data->typical_return;
     float unit = error_unit(data, t);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/significance.h"
+
 enum {
     BINS = 12,     /* Of equal counts, for one input. */
     PAIR_BINS = 6, /* For each of two. */
@@ -77,9 +79,7 @@ static double score(const selector *s, term t) {
         chi_square += (double)cells[c].sum * cells[c].sum / cells[c].squares;
         freedom++;
     }
-    if (freedom < 2) return 0;
-    double variance = 2 / (9 * freedom); /* Wilson and Hilferty's approximation. */
-    return (cbrt(chi_square / freedom) - 1 + variance) / sqrt(variance);
+    return pt_chi_square_z(chi_square, freedom);
 }
 
 /* Takes the term's table out of the residual. */

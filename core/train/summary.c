@@ -32,9 +32,19 @@ pt_code pt_summary_name_inputs(pt_summary *summary, const pt_feature_group *grou
     return PT_OK;
 }
 
+pt_code pt_summary_state_costs(pt_summary *summary, const pt_sim *sim, pt_error *err) {
+    summary->costs = sim->costs;
+    size_t size;
+    FILE *out = open_memstream(&summary->costs_text, &size);
+    if (!out) return pt_fail_memory(err);
+    pt_sim_describe_costs(out, sim, summary->parts.training.first, summary->parts.test.end);
+    return ferror(out) | fclose(out) ? pt_fail_memory(err) : PT_OK;
+}
+
 void pt_summary_free(pt_summary *summary) {
     free(summary->inputs);
-    summary->inputs = NULL;
+    free(summary->costs_text);
+    summary->inputs = summary->costs_text = NULL;
 }
 
 static void print_figure(double value, int width, int decimals, FILE *out) {
@@ -50,7 +60,7 @@ static void print_part(const char *name, const pt_part *part, const pt_result *r
             pt_time_format(part->to).text, pt_part_size(part));
     if (result) {
         fprintf(out, " %7zu", result->statistics.orders);
-        print_figure(result->statistics.net_points, 11, 0, out);
+        print_figure(result->statistics.net_profit, 11, 2, out);
         print_figure(result->statistics.profit_factor, 14, 2, out);
         print_figure(result->calibration.pinball_bp, 11, 3, out);
     }
@@ -68,12 +78,15 @@ static void print_verdict(const pt_summary *s, const pt_split *parts, FILE *out)
         fprintf(out, "The model opens an order when it expects %.2f bp more than from holding.\n",
                 s->edge.min_edge_bp);
     if (s->edge.rollover)
-        fputs("Profits from 23:00 to 02:00 did not count: real spreads then are far wider than a "
-              "file's.\n",
-              out);
+        fputs(
+            "Profits at the market's rollover did not count: real spreads then are far wider than "
+            "a file's.\n",
+            out);
+    if (s->edge.drift) fputs("Its profit was no more than that of simply holding.\n", out);
+    const char *doubt = s->test.statistics.chance < 0.05 ? pt_edge_doubt(&s->test.edge) : NULL;
     if (pt_part_size(&parts->test))
         fprintf(out, "On the test part, on which nothing was chosen: %s\n",
-                pt_statistics_verdict(&s->test.statistics));
+                doubt ? doubt : pt_statistics_verdict(&s->test.statistics));
     else
         fputs("There is no test part, so nothing here says whether it beats doing nothing.\n", out);
     if (s->past_unknown)
@@ -89,11 +102,11 @@ void pt_summary_print(const pt_summary *s, FILE *out) {
         return;
     }
     fprintf(out, "%-10s  %-16s  %-16s %8s %7s %11s %14s %11s\n", "part", "from", "to", "bars",
-            "orders", "net points", "profit factor", "pinball bp");
+            "orders", "net profit", "profit factor", "pinball bp");
     print_part("training", &parts->training, NULL, out);
     print_part("validation", &parts->validation, &s->validation, out);
     print_part("test", &parts->test, &s->test, out);
-    fprintf(out, "\nKept the weights of step %u of %u.\n", s->outlooks.kept_step,
+    fprintf(out, "\n%s\nKept the weights of step %u of %u.\n", s->costs_text, s->outlooks.kept_step,
             s->outlooks.steps);
     if (s->forecasts.steps)
         fprintf(out, "For the forecasts, kept those of step %u of %u.\n", s->forecasts.kept_step,

@@ -10,6 +10,7 @@ typedef struct {
     pt_dates dates; /* As they were given. */
     pt_split parts;
     pt_costs costs;
+    char *costs_text; /* It may name settings: spell it before printing the summary. */
     double shift_hours;
     bool past_unknown; /* The resumed model may have seen bars that its record does not name. */
     bool interrupted;  /* Then nothing was evaluated. */
@@ -21,6 +22,7 @@ typedef struct {
 
 pt_code pt_summary_name_inputs(pt_summary *summary, const pt_feature_group *group,
                                const bool *selected, pt_error *err);
+pt_code pt_summary_state_costs(pt_summary *summary, const pt_sim *sim, pt_error *err);
 void pt_summary_free(pt_summary *summary);
 
 void pt_summary_print(const pt_summary *summary, FILE *out);

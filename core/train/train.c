@@ -57,7 +57,7 @@ static pt_code read_bars(const pt_run *run, const pt_train_job *job, const pt_mo
                                       pt_model_market(model), file->bars, file->count);
     if (pt_sim_init(&data->sim, file->bars, file->count, &costs, err)) return err->code;
     summary->parts = data->parts;
-    summary->costs = data->sim.costs;
+    if (pt_summary_state_costs(summary, &data->sim, err)) return err->code;
     return pt_dataset_measure(data, model, err);
 }
 

@@ -34,9 +34,8 @@ static void plant(void) {
 static void release(void) { free(bars); }
 
 static const char *command(const char *options) {
-    return pt_test_format("pareto train --bars bars.csv --symbol EURUSD --backend cpu "
-                          "--out m.safetensors %s",
-                          options);
+    return pt_test_format("pareto train --bars bars.csv --backend cpu --out m.safetensors %s %s",
+                          options, strstr(options, "--symbol") ? "" : "--symbol EURUSD");
 }
 
 static pt_test_result train(int status, const char *options) {
@@ -101,8 +100,58 @@ START_TEST(a_daily_dip_is_traded_unless_it_is_the_rollover) {
     }
     save_bars();
     pt_test_contains(train(0, ENOUGH ",market.history=4").out,
-                     _i ? "opens an order when" : "Profits from 23:00 to 02:00 did not count");
+                     _i ? "opens an order when" : "never opens an order");
     ck_assert_int_eq(backtest("orders") > 0, _i);
+}
+
+START_TEST(a_profit_from_holding_is_no_edge) {
+    free(bars);
+    bars = pt_synthetic_bars(&(pt_synthetic){PT_EDGE_NONE, 0, 2}, BARS);
+    for (size_t t = 0; t < BARS; t++) { /* It rises by a quarter of its noise on each bar. */
+        bars[t].open += 25e-5 * (double)t;
+        bars[t].close += 25e-5 * (double)(t + 1);
+        bars[t].high += 25e-5 * (double)(t + 1);
+        bars[t].low += 25e-5 * (double)t;
+    }
+    save_bars();
+    pt_test_contains(train(0, ENOUGH).out, "no more than that of simply holding");
+    ck_assert_double_eq(backtest("orders"), 0);
+}
+
+START_TEST(a_few_hundred_bars_and_other_horizons_are_enough) {
+    const char *out = train(0, "--to 2015-01-21 --horizons 12,2").out; /* 288 bars. */
+    pt_test_contains(out, "Each order pays the file's spread");
+    pt_test_contains(out, "never opens an order");
+    pt_model *model = pt_model_load("m.safetensors", &err);
+    ck_assert_uint_eq(pt_model_features(model)->horizon_count, 2);
+    ck_assert_uint_eq(pt_model_features(model)->horizons[1], 12);
+    ck_assert_double_eq_tol(pt_model_market(model)->cost_bp, 1e4 * 5e-5 / bars[200].open, 0.01);
+    pt_model_free(model);
+}
+
+static const struct {
+    const char *before, *options, *message;
+} lesser[] = {
+    {":", SPLIT " --steps 1 --discount 0 --set " SMALL, "the new model earns clearly less"},
+    {":", QUICK " --symbol GBPUSD", "the present model is for another symbol or timeframe"},
+    {"awk 'NR % 2' bars.csv >half && mv half bars.csv", QUICK, "another symbol or timeframe"},
+};
+
+START_TEST(a_lesser_model_or_one_for_another_market_replaces_nothing_unless_told) {
+    train(0, ENOUGH " " SPLIT);
+    char *served = version("m.safetensors");
+    pt_test_shell("%s", lesser[_i].before);
+    for (int run = 0; run < 2; run++)
+        pt_test_contains(train(1, lesser[_i].options).err, lesser[_i].message);
+    ck_assert_str_eq(version("m.safetensors"), served);
+    expect_files("m.candidate m.candidate.1 m.safetensors\n");
+    train(0, pt_test_format("%s --replace", lesser[_i].options));
+    ck_assert_str_eq(version("m.previous"), served);
+}
+
+START_TEST(without_bars_to_compare_on_it_publishes_and_says_so) {
+    train(0, ENOUGH " " SPLIT);
+    pt_test_contains(train(0, QUICK).out, "The present model could not be compared");
 }
 
 START_TEST(the_same_seed_gives_the_same_file) {
@@ -195,13 +244,15 @@ START_TEST(an_unknown_past_is_never_forgotten) {
 static const struct {
     const char *before, *options, *message;
 } failures[] = {
-    {"", "--to 2015-01-28", "too few bars: the training part has"},
+    {"", "--to 2015-01-12", "too few bars: the training part has"},
     {"", QUICK ",training.rate=1000", "the loss diverged"},
     {"ulimit -f 16;", QUICK, "write m.previous: File too large"},
     {"ulimit -f 600;", QUICK ",market.history=99,inputs.use=all", "write m.safetensors: File too"},
     {"", QUICK ",training.steps", "--set training.steps: expected KEY=VALUE"},
     {"", "--resume m.safetensors --set market.history=9", "market.history is 8, and stays so"},
     {"ln m.safetensors same;", "--preset same", "named twice, and would be overwritten"},
+    {"", "--preset long --set training.batch=65536", "training.batch: 65536 samples would take"},
+    {"", "--preset article --horizons 3", "--horizons: this preset makes no forecasts"},
     {"", "--preset transformer", "the preset:"},
     {"awk 'NR % 2' bars.csv >half && mv half bars.csv;", "--resume m.safetensors",
      "reads bars of 1 hour, not of 2 hours"},
@@ -283,6 +334,11 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, it_finds_a_planted_edge_and_says_so);
     tcase_add_test(tests, without_an_edge_it_never_trades);
     tcase_add_loop_test(tests, a_daily_dip_is_traded_unless_it_is_the_rollover, 0, 2);
+    tcase_add_test(tests, a_profit_from_holding_is_no_edge);
+    tcase_add_test(tests, a_few_hundred_bars_and_other_horizons_are_enough);
+    tcase_add_loop_test(
+        tests, a_lesser_model_or_one_for_another_market_replaces_nothing_unless_told, 0, 3);
+    tcase_add_test(tests, without_bars_to_compare_on_it_publishes_and_says_so);
     tcase_add_test(tests, the_same_seed_gives_the_same_file);
     tcase_add_test(tests, nothing_is_chosen_on_the_test_part);
     tcase_add_loop_test(tests, a_loss_on_validation_replaces_nothing, 0, 2);
