@@ -17,7 +17,7 @@ static const pt_setting options[] = {
     {PT_OPTION("config", "FILE", TEXT, arguments, config),
      .help = "YAML settings, which the other options override."},
     {PT_OPTION("models", "DIR", TEXT, arguments, models),
-     .help = "Serve each NAME.safetensors in it. Default: /var/lib/pareto/models."},
+     .help = "Serve each NAME.safetensors in it. Default: " PT_DEFAULT_MODEL_FOLDER "."},
     {PT_OPTION("listen", "HOST:PORT", TEXT, arguments, listen),
      .help = "Where clients connect; port 0 picks one. Default: " PT_DEFAULT_ADDRESS "."},
     {PT_OPTION("backend", "NAME", TEXT, arguments, backend),
@@ -80,7 +80,8 @@ static const pt_command program = {
     .summary = "Serve trading and token models over TCP",
     .description =
         "Keeps every model of a folder warm on the GPU or the CPU, and reloads one when its file "
-        "changes. Once ready it logs \"listening on HOST:PORT\" to standard error. An address "
+        "changes. The built-in model, base, needs no file. Once ready it logs \"listening on "
+        "HOST:PORT\" to standard error. An address "
         "beyond loopback needs TLS and a token.\n"
         "SIGHUP reads the settings again and reopens the journal. SIGTERM and SIGINT finish the "
         "requests that have arrived, and exit with status 0.",

@@ -181,8 +181,6 @@ static pt_code start(server *s, pt_device *device, pt_error *err) {
     start_watchdog(s);
     pt_pulse_start(&service->pulse, &s->loop);
 
-    if (!pt_registry_serves_any(service->registry))
-        pt_log(LOG_WARNING, "no model is loaded yet; put NAME.safetensors in %s", config->models);
     service->listening = true;
     pt_log(LOG_NOTICE, "listening on %s", pt_socket_name(s->listener).text);
     notify_ready(s);

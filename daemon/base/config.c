@@ -31,7 +31,7 @@ const pt_setting pt_config_table[] = {
     {KEY("server.busy_poll", FLAG, busy_poll), .default_text = "false", .reloadable = true,
      .help = "Spend a whole core on watching the sockets, to save the time of waking up."},
 
-    {KEY("models.folder", TEXT, models), .default_text = "/var/lib/pareto/models",
+    {KEY("models.folder", TEXT, models), .default_text = PT_DEFAULT_MODEL_FOLDER,
      .check = check_given, .help = "Each NAME.safetensors in it is served as NAME."},
     {KEY("models.rescan_ms", UINT, rescan_ms), .default_text = "1000", .min = 10, .max = 3600000,
      .help = "How often to look for changes that no event reported."},

@@ -5,6 +5,8 @@
 
 #include "base/settings.h"
 
+#define PT_DEFAULT_MODEL_FOLDER "/var/lib/pareto/models"
+
 typedef struct {
     size_t frame, unpacked, unsent, all_unsent, stream_memory, large_memory;
     uint32_t connections, streams, queue;

@@ -29,5 +29,5 @@ static inline const char *pt_service_why_unready(pt_service *service) {
     if (why) return why;
     if (!service->listening) return "starting or stopping";
     if (service->full) return "no room for another client (limits.connections)";
-    return pt_registry_serves_any(service->registry) ? NULL : "no model is loaded";
+    return pt_registry_is_ready(service->registry) ? NULL : "no model file has loaded";
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "core/model/base.h"
 #include "daemon/base/log.h"
 #include "daemon/base/thread.h"
 #include "daemon/models/scanner.h"
@@ -36,6 +37,7 @@ static pt_code scan(pt_loader *l, bool retry, pt_error *err) {
     pt_watch_clear(&l->watch);
     pt_code rc = pt_scanner_run(&l->updates, &l->watch, retry, err);
     pt_watch_prune(&l->watch);
+    pt_registry_expect_files(l->updates.registry, !TAILQ_EMPTY(&l->updates.files));
     return rc;
 }
 
@@ -81,6 +83,20 @@ static pt_activity await_first_loads(pt_loader *l) {
     }
 }
 
+/* Its failure must not keep the user's own models from being served. */
+static void load_built_in(const pt_updates *u) {
+    pt_error err;
+    pt_model *model = pt_base_model(&err);
+    pt_served *served = model ? pt_served_new(u->engine, PT_BASE_MODEL_NAME, model, &err) : NULL;
+    if (!served) pt_log(LOG_ERR, "the built-in model: %s", err.message);
+    pt_registry_set_built_in(u->registry, served);
+}
+
+/* Nobody asked for the default folder, so it need not exist. */
+static bool is_optional(const char *folder) {
+    return !strcmp(folder, PT_DEFAULT_MODEL_FOLDER) && access(folder, F_OK) != 0 && errno == ENOENT;
+}
+
 static pt_code begin(pt_loader *l, const pt_config *config, pt_error *err) {
     pt_updates *u = &l->updates;
     if ((l->wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) < 0 ||
@@ -89,12 +105,18 @@ static pt_code begin(pt_loader *l, const pt_config *config, pt_error *err) {
     if (pt_copies_open(&u->copies, config->state_folder, err) != PT_OK ||
         pt_scanner_add_copies(u, err) != PT_OK)
         return err->code;
-    bool readable = scan(l, false, err) == PT_OK;
-    pt_activity activity = await_first_loads(l);
-    if (activity != PT_NOTHING_LOADS)
+    l->unreadable = scan(l, false, err) != PT_OK;
+    bool empty = TAILQ_EMPTY(&u->files);
+    if (l->unreadable && empty && !is_optional(u->folder)) return err->code;
+    load_built_in(u);
+    if (await_first_loads(l) != PT_NOTHING_LOADS)
         pt_log(LOG_INFO, "some models are still loading, and will be served once they are warm");
-    else if (!readable && !pt_registry_serves_any(u->registry))
-        return err->code;
+    else if (empty)
+        pt_log(LOG_INFO,
+               "serving only " PT_BASE_MODEL_NAME "; for more, put NAME.safetensors in %s",
+               u->folder);
+    else if (!pt_registry_is_ready(u->registry))
+        pt_log(LOG_WARNING, "not ready: no model in %s has loaded", u->folder);
     if (pt_thread_start(&l->thread, "loader", run, l, err) != PT_OK) return err->code;
     l->started = true;
     return PT_OK;

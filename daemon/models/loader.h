@@ -7,8 +7,8 @@
 typedef struct pt_loader pt_loader;
 
 /* Loads the models, leaving only slow ones to finish later, then starts watching. Sets *loader for
- * pt_loader_stop even when it fails, as when the folder is unreadable and no last good copy can
- * stand in. */
+ * pt_loader_stop even when it fails, as when the folder is unreadable and there is no last good
+ * copy. */
 pt_code pt_loader_start(pt_loader **loader, const pt_config *config, const pt_engine *engine,
                         pt_registry *registry, pt_metrics *metrics, pt_error *err);
 /* Asks for a scan now, which also retries the files that failed. */

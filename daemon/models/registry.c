@@ -3,13 +3,16 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "core/model/base.h"
 #include "daemon/base/utf8.h"
 
 struct pt_registry {
     const pt_engine *engine;
     pthread_mutex_t lock; /* Over the entries; never held during a load or a free. */
-    pt_listing *entries;  /* Sorted by name. */
+    pt_listing *entries;  /* In the order of compare_names. */
     size_t count;
+    pt_served *built_in;
+    atomic_bool expects_files;
     pt_served *retired; /* The loader's alone. */
 };
 
@@ -22,13 +25,20 @@ pt_registry *pt_registry_new(const pt_engine *engine) {
 void pt_registry_free(pt_registry *r) {
     if (!r) return;
     for (size_t i = 0; i < r->count; i++) pt_served_free(r->entries[i].served, r->engine);
+    pt_served_free(r->built_in, r->engine);
     pt_registry_sweep(r);
     free(r->entries);
     free(r);
 }
 
+static bool is_base(const char *name) { return !strcmp(name, PT_BASE_MODEL_NAME); }
+
+static int compare_names(const char *a, const char *b) {
+    return is_base(a) != is_base(b) ? is_base(a) - is_base(b) : strcmp(a, b);
+}
+
 static int by_name(const void *name, const void *entry) {
-    return strcmp(name, ((const pt_listing *)entry)->name);
+    return compare_names(name, ((const pt_listing *)entry)->name);
 }
 
 static pt_listing *find(const pt_registry *r, const char *name) {
@@ -39,6 +49,7 @@ pt_served *pt_registry_acquire(pt_registry *r, const char *name, pt_error *err) 
     pthread_mutex_lock(&r->lock);
     const pt_listing *entry = find(r, name);
     pt_served *served = entry ? entry->served : NULL;
+    if (!served && is_base(name)) served = r->built_in;
     if (served)
         served->users++;
     else if (entry && entry->fault.code == PT_OK)
@@ -55,10 +66,14 @@ pt_listing *pt_registry_list(pt_registry *r, size_t *count) {
     pthread_mutex_lock(&r->lock);
     pt_listing *list = malloc((r->count + 1) * sizeof *list);
     *count = list ? r->count : 0;
-    for (size_t i = 0; i < *count; i++) {
-        list[i] = r->entries[i];
-        if (list[i].served) list[i].served->users++;
+    for (size_t i = 0; i < *count; i++) list[i] = r->entries[i];
+    if (list && r->built_in) {
+        if (!find(r, PT_BASE_MODEL_NAME))
+            list[(*count)++] = (pt_listing){.name = PT_BASE_MODEL_NAME};
+        if (!list[*count - 1].served) list[*count - 1].served = r->built_in;
     }
+    for (size_t i = 0; i < *count; i++)
+        if (list[i].served) list[i].served->users++;
     pthread_mutex_unlock(&r->lock);
     return list;
 }
@@ -69,13 +84,21 @@ void pt_registry_free_list(pt_listing *list, size_t count) {
     free(list);
 }
 
-bool pt_registry_serves_any(pt_registry *r) {
-    bool any = false;
+bool pt_registry_is_ready(pt_registry *r) {
     pthread_mutex_lock(&r->lock);
-    for (size_t i = 0; i < r->count && !any; i++) any = r->entries[i].served != NULL;
+    bool ready = r->built_in && !r->expects_files;
+    for (size_t i = 0; i < r->count && !ready; i++) ready = r->entries[i].served != NULL;
     pthread_mutex_unlock(&r->lock);
-    return any;
+    return ready;
 }
+
+void pt_registry_set_built_in(pt_registry *r, pt_served *served) {
+    pthread_mutex_lock(&r->lock);
+    r->built_in = served;
+    pthread_mutex_unlock(&r->lock);
+}
+
+void pt_registry_expect_files(pt_registry *r, bool any) { r->expects_files = any; }
 
 static void retire(pt_registry *r, pt_served *served) {
     if (!served) return;
@@ -88,7 +111,7 @@ static pt_listing *insert(pt_registry *r, const char *name) {
     if (!grown) return NULL;
     r->entries = grown;
     size_t at = r->count++;
-    for (; at > 0 && strcmp(grown[at - 1].name, name) > 0; at--) grown[at] = grown[at - 1];
+    for (; at > 0 && compare_names(grown[at - 1].name, name) > 0; at--) grown[at] = grown[at - 1];
     grown[at] = (pt_listing){0};
     snprintf(grown[at].name, sizeof grown[at].name, "%s", name);
     return &grown[at];

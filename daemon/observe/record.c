@@ -19,7 +19,7 @@ struct pt_record {
     struct timespec time;
     pt_account account;
     int64_t bar_time;
-    double open, high, low, close, volume;
+    double open, high, low, close, volume, cost_bp;
     pt_choice choice;
     float expected[PT_ACTIONS];
     uint32_t bars_used, forecast_count, quantiles, input_floats;
@@ -60,6 +60,7 @@ void pt_record_fill(pt_record *r, const pt_call *call) {
                      .low = d->bar.low,
                      .close = d->bar.close,
                      .volume = d->bar.volume,
+                     .cost_bp = d->query.cost_bp,
                      .choice = answer->choice,
                      .bars_used = answer->bars_used,
                      .forecast_count = (uint32_t)answer->forecast_count,
@@ -175,6 +176,7 @@ bool pt_record_print(FILE *out, const pt_record *r) {
     fprintf(out, ",\"bar_time\":\"%s\",\"action\":\"%s\",\"out_of_range\":%s,\"bars_used\":%u",
             pt_time_format(r->bar_time).text, pt_action_names[r->choice.action],
             truth(r->choice.out_of_range), r->bars_used);
+    put_double(out, ',', "cost_bp", r->cost_bp);
     put_bar(out, r);
     put_account(out, &r->account);
     put_floats(out, "inputs", inputs, r->input_floats);

@@ -13,7 +13,7 @@ START_TEST(each_kind_of_model_is_described) {
 
     const json_t *models =
         json_object_get(pt_test_json(pt_test_pareto(&server, "models --json")), "models");
-    ck_assert_uint_eq(json_array_size(models), 4);
+    ck_assert_uint_eq(json_array_size(models), 5);
     const ProtobufCMessageDescriptor *fields = &pareto__v1__model__descriptor;
     for (size_t i = 0; i < fields->n_fields; i++)
         ck_assert_msg(json_object_get(json_array_get(models, 0), fields->fields[i].name) != NULL,
@@ -21,14 +21,13 @@ START_TEST(each_kind_of_model_is_described) {
 }
 END_TEST
 
-START_TEST(no_models_is_not_a_failure) {
+START_TEST(an_empty_folder_leaves_the_built_in_model) {
     const pt_test_daemon server = pt_test_daemon_start(NULL, NULL);
-    pt_test_failed(pt_test_pareto(&server, "models"), 0, "no models");
-    ck_assert_str_eq(pt_test_pareto(&server, "models --json").out, "{\"models\": []}\n");
+    pt_test_contains(pt_test_pareto(&server, "models").out, "base\n");
 }
 END_TEST
 
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, each_kind_of_model_is_described);
-    tcase_add_test(tests, no_models_is_not_a_failure);
+    tcase_add_test(tests, an_empty_folder_leaves_the_built_in_model);
 }

@@ -112,7 +112,7 @@ END_TEST
 START_TEST(a_result_may_be_the_next_calls_argument) {
     serve(NULL);
     const pareto_model_list *list = pareto_list_models(client, &err);
-    pt_test_ok(list && list->count == 3, &err);
+    pt_test_ok(list && list->count == 4, &err);
     const pareto_model *model = list->models;
     while (strcmp(model->name, "trader") != 0) model++;
     ck_assert_uint_eq(model->timeframe_seconds, 3600);

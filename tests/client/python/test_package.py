@@ -46,7 +46,7 @@ print(pareto_client.__file__, len(pareto_client.Client("{daemon.address}").model
 assert not {{"pandas", "torch"}} & set(sys.modules)
 """
     printed = run(sys.executable, "-c", code, env=os.environ | {"PYTHONPATH": str(site)})
-    assert printed.split() == [str(site / "pareto_client/__init__.py"), "5"]
+    assert printed.split() == [str(site / "pareto_client/__init__.py"), "6"]
     assert (site / "pareto_client/py.typed").exists()
     assert (site / "pareto_client/pareto_pb2.pyi").exists()
     version = pareto("--version").split()[-1]

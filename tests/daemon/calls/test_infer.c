@@ -105,7 +105,7 @@ START_TEST(bad_input_is_refused_by_name) {
 START_TEST(list_models_describes_each_kind) {
     save_transformer();
     const response *r = pt_test_call(connect_trader(NULL, NULL), list_models());
-    ck_assert_uint_eq(r->model_list->n_models, 2);
+    ck_assert_uint_eq(r->model_list->n_models, 3);
     const Pareto__V1__Model *trader = r->model_list->models[0], *words = r->model_list->models[1];
     ck_assert_str_eq(trader->symbol, "EURUSD");
     ck_assert(trader->timeframe_seconds == 3600 && trader->bars_needed == NEEDED);

@@ -24,16 +24,17 @@ static size_t served(int fd, const char *name) {
     return 0;
 }
 
+/* One of `count` model files. */
 static const Pareto__V1__Model *listed(int fd, size_t index, size_t count) {
     const Pareto__V1__ModelList *list = pt_test_call(fd, list_models())->model_list;
-    ck_assert_uint_eq(list->n_models, count);
+    ck_assert_uint_eq(list->n_models, count + 1);
+    ck_assert_str_eq(list->models[count]->name, "base");
     return list->models[index];
 }
 
 START_TEST(follows_additions_replacements_and_removals) {
     pt_test_daemon daemon = pt_test_daemon_start(EVENTS_ONLY, NULL);
     int fd = pt_test_connect(daemon.address);
-    ck_assert_int_eq(http_status(&daemon, "/readyz"), 503);
     shell("for f in m.safetensors.previous m.safetensors.9.tmp .m.safetensors; do cp 2 models/$f; "
           "done; cp 1 models/m.safetensors");
     eventually(served(fd, "m") == 1);

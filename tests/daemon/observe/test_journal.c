@@ -79,6 +79,32 @@ START_TEST(a_line_is_enough_to_reproduce_its_decision) {
     json_decref(lines);
 }
 
+START_TEST(a_line_has_the_forecasts_of_its_reply) {
+    pt_test_daemon daemon = start_journal(NULL);
+    request *r = decide("base", "", some_bars(), 100);
+    r->decide->cost_bp = 2.5;
+    const Pareto__V1__Decision *d = decision_of(pt_test_call(pt_test_connect(daemon.address), r));
+    expect_clean_stop(&daemon);
+    json_t *lines = read_lines("journal"), *forecasts;
+    int bars_used;
+    ck_assert(!json_unpack(lines, "[{so si}!]", "forecasts", &forecasts, "bars_used", &bars_used));
+    ck_assert_int_eq(bars_used, 100);
+    ck_assert_double_eq(json_real_value(json_object_get(json_array_get(lines, 0), "cost_bp")), 2.5);
+    ck_assert_uint_eq(json_array_size(forecasts), 3);
+    for (size_t i = 0; i < 3; i++) {
+        const Pareto__V1__Forecast *f = d->forecasts[i];
+        const json_t *line = json_array_get(forecasts, i);
+        ck_assert_int_eq(json_integer_value(json_object_get(line, "horizon")), f->horizon);
+        ck_assert_float_eq(json_number_value(json_object_get(line, "expected")), f->expected);
+        const char *keys[] = {"levels", "close", "low", "high"};
+        const float *sent[] = {f->levels, f->close, f->low, f->high};
+        for (size_t k = 0; k < 4; k++)
+            ck_assert_mem_eq(floats_of(json_object_get(line, keys[k]), f->n_levels), sent[k],
+                             f->n_levels * sizeof(float));
+    }
+    json_decref(lines);
+}
+
 START_TEST(rotation_and_shutdown_lose_nothing) {
     pt_test_daemon daemon = start_journal(NULL);
     int fd = pt_test_connect(daemon.address);
@@ -284,6 +310,7 @@ START_TEST(systemd_names_the_place_unless_the_settings_do) {
 
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, a_line_is_enough_to_reproduce_its_decision);
+    tcase_add_test(tests, a_line_has_the_forecasts_of_its_reply);
     tcase_add_test(tests, rotation_and_shutdown_lose_nothing);
     tcase_add_loop_test(tests, kills_neither_lose_nor_double_an_answered_decision, 0, 2);
     tcase_add_loop_test(tests, recovery_carries_on_from_an_interrupted_write, 0,
