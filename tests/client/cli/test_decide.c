@@ -94,6 +94,21 @@ START_TEST(people_get_a_chart_with_the_choice_marked) {
 }
 END_TEST
 
+START_TEST(base_shows_its_forecasts_as_prices) {
+    const json_t *json = pt_test_json(decide("base", "--json"));
+    ck_assert_int_eq(json_integer_value(json_object_get(json, "bars_used")), BARS);
+    const json_t *longest = json_array_get(json_object_get(json, "forecasts"), 2);
+    ck_assert_int_eq(json_integer_value(json_object_get(longest, "horizon")), 24);
+    const double low_bp = json_real_value(json_array_get(json_object_get(longest, "low"), 2));
+    const char *text = decide("base", "").out;
+    pt_test_contains(text, pt_test_format("\n  24 bars %9.5f ",
+                                          pt_test_market()[BARS - 1].close * (1 + low_bp / 1e4)));
+    pt_test_contains(text, "Decision: hold. This model forecasts");
+    ck_assert_ptr_null(strstr(text, "▶"));
+    pt_test_failed(decide("base", "--cost-bp 1e9"), 2, "--cost-bp");
+}
+END_TEST
+
 START_TEST(failures_name_their_cause) {
     pt_test_failed(decide("trader", "--last 18"), 1, "has 300 bars, and this needs 301");
     pt_test_failed(decide("trader", "--symbol XAUUSD"), 1, "XAUUSD");
@@ -132,6 +147,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, the_account_comes_from_the_flags);
     tcase_add_test(tests, to_and_last_choose_the_bars);
     tcase_add_test(tests, people_get_a_chart_with_the_choice_marked);
+    tcase_add_test(tests, base_shows_its_forecasts_as_prices);
     tcase_add_test(tests, failures_name_their_cause);
     tcase_add_test(tests, the_example_decides_as_the_command_does);
     tcase_add_test(tests, the_example_skips_no_broken_line);

@@ -16,6 +16,7 @@ inline struct Network {
     SSL *tls = nullptr;
     int connections = 0;
     size_t bytes_sent = 0;
+    std::vector<uchar> sent; /* In the clear. */
     uint most_per_read = UINT_MAX, most_per_send = UINT_MAX;
     std::function<void(std::vector<uchar> &)> on_read; /* May change what has arrived. */
 } network;
@@ -63,6 +64,7 @@ inline bool SocketTlsCertificate(int, string &, string &, string &, string &thum
 inline int SocketSend(int fd, const Array<uchar> &bytes, uint count) {
     count = std::min(count, network.most_per_send);
     network.bytes_sent += count;
+    network.sent.insert(network.sent.end(), bytes.items.begin(), bytes.items.begin() + count);
     return (int)write(fd, bytes.items.data(), count);
 }
 

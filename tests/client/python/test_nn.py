@@ -61,6 +61,7 @@ def test_a_model_trained_here_is_served(tmp_path, serve):
     ("layer", "cause"),
     [
         ({"type": "lstm"}, "lstm"),
+        ({"type": "dense", "size": 2, "from": "later"}, "later"),
         ({"type": "dense", "size": 2, "units": 2}, "units"),
         ({"type": "dense", "size": 2, "activation": "gelu"}, "gelu"),
         ({"type": "dense", "size": 2, "width": 4}, "width 4 does not divide"),
@@ -88,3 +89,41 @@ def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
         if "torch" in example:
             exec(example, {})
     Model.load("mine.safetensors")
+
+
+def assert_served_alike(model, folder, serve):
+    version = model.save(folder / "m.safetensors")
+    rows = torch.randn(8, model.architecture["input"]["size"])
+    with Client(serve(folder=folder).address) as client:
+        outputs = client.infer("m", rows.numpy())
+    assert outputs.model_version == version
+    assert_close(outputs.values, model(rows).detach().numpy())
+
+
+def test_base_runs_as_in_c_and_is_saved_whole(tmp_path, serve):
+    path = ROOT / "conf/base.safetensors"
+    assert_served_alike(Model.load(path), tmp_path, serve)
+    copy, original = modelfile.load(tmp_path / "m.safetensors"), modelfile.load(path)
+    assert (copy.version, copy.training) == (original.version, original.training)
+    assert copy.metadata["pareto.format"] == "2"
+
+
+def test_two_heads_on_named_layers_run_as_in_c(tmp_path, serve):
+    values = [{"type": kind, "relative": True} for kind in ("body", "up", "down")]
+    features = [
+        {"name": "recent", "values": values, "width": 3},
+        {"name": "last", "history": 1, "values": values, "width": 3},
+    ]
+    market = {"history": 5, "timeframe": 3600, "unit": "volatility", "features": features}
+    layers = [
+        {"type": "batch_norm", "from": ["recent", "last"]},
+        {"type": "conv", "filters": 4, "name": "tokens"},
+        {"type": "batch_norm", "from": "account", "name": "held"},
+        {"type": "fqf", "actions": 4, "quantiles": 3, "from": ["tokens", "held"]},
+        {"type": "conv", "filters": 6, "from": ["tokens", "last"]},
+        {"type": "forecast", "horizons": [2, 7]},
+    ]
+    torch.manual_seed(1)
+    model = Model({"input": {"size": 28}, "market": market, "layers": layers}).eval()
+    assert_served_alike(model, tmp_path, serve)
+    assert modelfile.load(tmp_path / "m.safetensors").metadata["pareto.format"] == "2"
