@@ -157,7 +157,7 @@ static pt_code decide(const arguments *args, pareto_client *client, const pt_bar
     const market m = {.symbol = strdup(args->symbol ? args->symbol : model->symbol),
                       .bars = pt_server_bars(file->bars, end),
                       .count = end,
-                      .trades = pt_server_model_trades(model)};
+                      .trades = model->max_orders > 0};
     const pt_code rc =
         m.symbol && m.bars ? decide_each(args, client, &m, err) : pt_fail_memory(err);
     free(m.bars);

@@ -55,7 +55,7 @@ static void print_market(const pareto_model *model, const pareto_model_details *
     }
     for (size_t i = 0; i < details->horizon_count; i++)
         printf("%s%u", i ? ", " : "\n  horizons ", details->horizons[i]);
-    if (pt_server_model_trades(model))
+    if (model->max_orders)
         printf("\n  trades   at most %u order%s; discount %g", model->max_orders,
                model->max_orders == 1 ? "" : "s", model->discount);
     putchar('\n');

@@ -72,10 +72,6 @@ const pareto_model *pt_server_find_model(pareto_client *client, const char *name
     return NULL;
 }
 
-bool pt_server_model_trades(const pareto_model *model) {
-    return model->timeframe_seconds && model->max_orders;
-}
-
 pareto_bar *pt_server_bars(const pt_bar *bars, size_t count) {
     pareto_bar *out = calloc(count, sizeof *out);
     for (size_t i = 0; out && i < count; i++)

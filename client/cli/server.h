@@ -21,7 +21,5 @@ pt_code pt_server_fail(pt_error *err, const pareto_error *cause);
  * as long as any result. */
 const pareto_model *pt_server_find_model(pareto_client *client, const char *name,
                                          const pareto_model_details **details, pt_error *err);
-/* False for a model that only forecasts, and always holds. */
-bool pt_server_model_trades(const pareto_model *model);
 /* Returns the bars as the library takes them, which the caller frees; NULL without memory. */
 pareto_bar *pt_server_bars(const pt_bar *bars, size_t count);

@@ -196,7 +196,8 @@ typedef struct {
     uint32_t max_tokens, vocabulary;  /* Of a token model. */
     const char *symbol;               /* This and the rest: of a trading model. */
     uint32_t timeframe_seconds;       /* 0 if it takes any. */
-    uint32_t bars_needed, max_orders;
+    uint32_t bars_needed;
+    uint32_t max_orders; /* 0 if it only forecasts. */
     float discount;
 } pareto_model;
 

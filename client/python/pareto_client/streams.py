@@ -43,9 +43,9 @@ class History:
 
     def joined(self, given: Rows, depth: int) -> Rows:
         """The newest `depth` bars, once the given ones replace the memory from their first on."""
-        start = self._place(given[0, 0]) or 0
-        staying = self.rows[max(start + len(given) - depth, 0) : start]
-        return np.concatenate([staying, given]) if len(staying) else given
+        if len(given) >= depth or not (start := self._place(given[0, 0])):
+            return given
+        return np.concatenate([self.rows[max(start + len(given) - depth, 0) : start], given])
 
     def news(self, given: Rows) -> Rows | None:
         """The given bars from the newest remembered on, if those before it are as remembered: all
@@ -55,7 +55,7 @@ class History:
             return None
         newest = len(self.rows) - 1 - start
         follows = newest < len(given) and given[newest, 0] == self.rows[-1, 0]
-        if follows and (given[:newest] == self.rows[start:-1]).all():
+        if follows and given[:newest].T.tobytes() == self.rows[start:-1].T.tobytes():
             return given[newest:]
         return None
 
