@@ -1,0 +1,98 @@
+#include "core/forecast/score.h"
+
+#include <math.h>
+
+const char *const pt_standing_names[] = {"too few bars to tell", "better", "no clear difference",
+                                         "worse"};
+const char *const pt_width_names[] = {"too few bars to tell", "about right", "too wide",
+                                      "too narrow"};
+
+enum { BATCH_HORIZONS = 4, SHORTEST_BATCH = 8 };
+enum { LAST = PT_FORECAST_LEVELS - 1, SCORED_LEVELS = PT_FORECAST_LEVELS - 2 };
+
+static const double significance = 0.05, tolerated_misses = 1.2;
+
+double pt_score_loss(const float quantiles[PT_FORECAST_LEVELS], double outcome_bp) {
+    double sum = 0;
+    for (size_t i = 0; i <= LAST; i += i == 0 || i == LAST - 2 ? 2 : 1)
+        sum += pt_pinball_loss(&pt_forecast_levels[i], &quantiles[i], 1, outcome_bp);
+    return sum / SCORED_LEVELS;
+}
+
+void pt_score_outcomes(double outcomes_bp[PT_PRICES], const pt_bar *bar, uint32_t horizon) {
+    pt_forecast_outcome(outcomes_bp, bar, horizon);
+    for (size_t i = 0; i < PT_PRICES; i++) outcomes_bp[i] = 1e4 * (outcomes_bp[i] / bar->close - 1);
+}
+
+static size_t batch_length(uint32_t horizon) {
+    const size_t length = (size_t)BATCH_HORIZONS * horizon;
+    return length > SHORTEST_BATCH ? length : SHORTEST_BATCH;
+}
+
+size_t pt_score_bars_needed(uint32_t horizon) { return PT_FEWEST_BATCHES * batch_length(horizon); }
+
+pt_contest pt_contest_start(uint32_t horizon) {
+    return (pt_contest){.differences.length = batch_length(horizon)};
+}
+
+void pt_contest_add(pt_contest *contest, double loss, double rival_loss) {
+    contest->bars++;
+    contest->loss += loss;
+    contest->rival_loss += rival_loss;
+    pt_batch_means_add(&contest->differences, loss - rival_loss);
+}
+
+pt_comparison pt_contest_result(const pt_contest *contest) {
+    const pt_estimate e = pt_batch_means_estimate(&contest->differences);
+    /* Rounding must not tell apart two models that make the same forecasts. */
+    const double rounding = 1e-6 * contest->rival_loss / (double)contest->bars;
+    pt_comparison result = {.loss_ratio = contest->loss / contest->rival_loss, NAN, NAN};
+    if (isnan(e.standard_error)) return result;
+    result.t = e.mean == 0 ? 0 : e.mean / fmax(e.standard_error, rounding);
+    result.p_value = pt_student_p_value(result.t, e.degrees);
+    result.standing = result.p_value >= significance ? PT_NO_CLEAR_DIFFERENCE
+                      : result.t < 0                 ? PT_BETTER
+                                                     : PT_WORSE;
+    return result;
+}
+
+pt_score pt_score_start(uint32_t horizon, pt_price price) {
+    return (pt_score){horizon, price, pt_contest_start(horizon),
+                      .held.length = batch_length(horizon)};
+}
+
+void pt_score_add(pt_score *score, const float quantiles[PT_FORECAST_LEVELS],
+                  const float rival[PT_FORECAST_LEVELS], double outcome_bp, double losses[2]) {
+    losses[0] = pt_score_loss(quantiles, outcome_bp);
+    losses[1] = pt_score_loss(rival, outcome_bp);
+    pt_contest_add(&score->contest, losses[0], losses[1]);
+    for (size_t i = 0; i < PT_FORECAST_LEVELS; i++) {
+        score->below[i] += outcome_bp <= quantiles[i];
+        score->rival_below[i] += outcome_bp <= rival[i];
+    }
+    const bool under = score->price != PT_PRICE_HIGH && outcome_bp <= quantiles[PT_FORECAST_5];
+    const bool over = score->price != PT_PRICE_LOW && outcome_bp > quantiles[PT_FORECAST_95];
+    pt_batch_means_add(&score->held, !under && !over);
+}
+
+/* Misses are rare and come in runs, so a short stretch may hold few and look steadier than it is.
+ * Even a right forecast of a random walk has about this standard error. */
+static double least_standard_error(const pt_score *score, double claimed) {
+    const double run_length = 1 + 0.5 * (score->horizon - 1);
+    return sqrt(claimed * (1 - claimed) * run_length / (double)score->contest.bars);
+}
+
+pt_coverage pt_score_coverage(const pt_score *score) {
+    const pt_estimate e = pt_batch_means_estimate(&score->held);
+    pt_coverage c = {e.mean, score->price == PT_PRICE_CLOSE ? 0.9 : 0.95, NAN, NAN,
+                     PT_WIDTH_UNKNOWN};
+    if (isnan(e.standard_error)) return c;
+    c.t = (c.held - c.claimed) / fmax(e.standard_error, least_standard_error(score, c.claimed));
+    c.p_value = pt_student_p_value(c.t, e.degrees);
+    const double misses = (1 - c.held) / (1 - c.claimed);
+    c.width = c.p_value >= significance       ? PT_ABOUT_RIGHT
+              : misses > tolerated_misses     ? PT_TOO_NARROW
+              : misses < 2 - tolerated_misses ? PT_TOO_WIDE
+                                              : PT_ABOUT_RIGHT;
+    return c;
+}
