@@ -24,7 +24,8 @@ typedef struct {
 typedef struct {
     char *symbol;
     pareto_bar *bars;
-    size_t count;
+    double *inputs;
+    size_t count, input_count;
     bool trades; /* The model may do more than hold. */
 } market;
 
@@ -123,7 +124,7 @@ static void print_text(const arguments *args, const market *m, const pareto_bar 
 static pt_code decide_each(const arguments *args, pareto_client *client, const market *m,
                            pt_error *err) {
     const pareto_account account = complete(args->account);
-    const pareto_extras extras = {.cost_bp = args->cost_bp};
+    const pareto_extras extras = {m->inputs, m->input_count, args->cost_bp};
     pareto_error cause;
     pareto_stream *stream = pareto_stream_open(client, args->model, m->symbol, &cause);
     pt_code rc = stream ? PT_OK : pt_server_fail(err, &cause);
@@ -142,13 +143,17 @@ static pt_code decide_each(const arguments *args, pareto_client *client, const m
     return rc;
 }
 
-static pt_code decide(const arguments *args, pareto_client *client, const pt_bar_file *file,
-                      pt_error *err) {
-    const pareto_model *model = pt_server_find_model(client, args->model, NULL, err);
-    if (!model) return err->code;
-    if (!model->bars_needed)
-        return pt_fail(err, PT_ERR_INVALID, "%s is not a trading model (pareto infer runs it)",
-                       args->model);
+/* The inputs of the first `count` bars end to end, which the caller frees; NULL without memory. */
+static double *inputs_of(const pt_bar_file *file, size_t count) {
+    const size_t width = file->input_count;
+    double *inputs = calloc(count * width + 1, sizeof *inputs);
+    for (size_t i = 0; inputs && width && i < count; i++)
+        memcpy(inputs + i * width, file->bars[i].inputs, width * sizeof *inputs);
+    return inputs;
+}
+
+static pt_code decide(const arguments *args, pareto_client *client, const pareto_model *model,
+                      const pt_bar_file *file, pt_error *err) {
     const size_t end = pt_bars_find(file->bars, file->count, args->to);
     const size_t needed = model->bars_needed + (size_t)args->last - 1;
     if (end < needed)
@@ -156,23 +161,49 @@ static pt_code decide(const arguments *args, pareto_client *client, const pt_bar
                        end, end < file->count ? " before --to" : "", needed);
     const market m = {.symbol = strdup(args->symbol ? args->symbol : model->symbol),
                       .bars = pt_server_bars(file->bars, end),
+                      .inputs = inputs_of(file, end),
                       .count = end,
+                      .input_count = file->input_count,
                       .trades = model->max_orders > 0};
     const pt_code rc =
-        m.symbol && m.bars ? decide_each(args, client, &m, err) : pt_fail_memory(err);
+        m.symbol && m.bars && m.inputs ? decide_each(args, client, &m, err) : pt_fail_memory(err);
+    free(m.inputs);
     free(m.bars);
     free(m.symbol);
     return rc;
 }
 
+/* Reads the file with a column for each of the model's own inputs. */
+static pt_code read_bars(const arguments *args, const pareto_model_details *details,
+                         pt_bar_file *file, pt_error *err) {
+    char names[PT_MOST_INPUTS * PT_INPUT_NAME_BYTES];
+    for (size_t i = 0, used = 0; i < details->input_count && used < sizeof names; i++)
+        used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", i ? "," : "",
+                                 details->inputs[i]);
+    pt_bar_options reading = args->reading;
+    reading.inputs = details->input_count ? names : NULL;
+    return pt_bar_file_read(file, args->bars, &reading, err);
+}
+
+static pt_code read_and_decide(const arguments *args, pareto_client *client, pt_error *err) {
+    const pareto_model_details *details;
+    const pareto_model *model = pt_server_find_model(client, args->model, &details, err);
+    if (!model) return err->code;
+    if (!model->bars_needed)
+        return pt_fail(err, PT_ERR_INVALID, "%s is not a trading model (pareto infer runs it)",
+                       args->model);
+    pt_bar_file file;
+    if (read_bars(args, details, &file, err) != PT_OK) return err->code;
+    const pt_code rc = decide(args, client, model, &file, err);
+    pt_bar_file_free(&file);
+    return rc;
+}
+
 static pt_code run(const void *parsed, pt_error *err) {
     const arguments *args = parsed;
-    pt_bar_file file;
-    if (pt_bar_file_read(&file, args->bars, &args->reading, err) != PT_OK) return err->code;
     pareto_client *client = pt_server_open(&args->server, err);
-    const pt_code rc = client ? decide(args, client, &file, err) : err->code;
+    const pt_code rc = client ? read_and_decide(args, client, err) : err->code;
     pareto_close(client);
-    pt_bar_file_free(&file);
     return rc;
 }
 

@@ -23,11 +23,23 @@ END_TEST
 
 START_TEST(an_empty_folder_leaves_the_built_in_model) {
     const pt_test_daemon server = pt_test_daemon_start(NULL, NULL);
-    pt_test_contains(pt_test_pareto(&server, "models").out, "base\n");
+    const char *text = pt_test_pareto(&server, "models").out;
+    pt_test_contains(text, "base\n");
+    pt_test_contains(text, "any symbol on bars of any timeframe; needs 64 bars, and uses ");
+    pt_test_contains(text, "\n  horizons 1, 5, 24\n  runs on");
+}
+END_TEST
+
+START_TEST(the_owner_of_a_released_model_is_told_to_retrain) {
+    pt_test_shell("cp $(find '%s/tests/released' -name 'default*.safetensors') %s", PT_SOURCE_DIR,
+                  pt_test_models());
+    const pt_test_daemon server = pt_test_daemon_start(NULL, NULL);
+    pt_test_contains(pt_test_pareto(&server, "models").out, "RETRAIN  format 1");
 }
 END_TEST
 
 void pt_test_add(TCase *tests) {
+    tcase_add_test(tests, the_owner_of_a_released_model_is_told_to_retrain);
     tcase_add_test(tests, each_kind_of_model_is_described);
     tcase_add_test(tests, an_empty_folder_leaves_the_built_in_model);
 }

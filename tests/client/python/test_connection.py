@@ -13,6 +13,7 @@ import pytest
 from pareto_client import Account, AsyncClient, BadAnswer, Client, Invalid, TlsFailed, TooLarge
 from pareto_client import pareto_pb2 as pb
 from pareto_client.wire import frame
+from programs import pareto
 
 TOKEN = "0123456789abcdef0123"
 
@@ -20,7 +21,8 @@ TOKEN = "0123456789abcdef0123"
 @pytest.fixture
 def scripted():
     """A server that welcomes everyone, and gives each other request the next of the answers: a
-    response's fields, raw bytes, or None to hang up. It sends one byte at a time."""
+    response's fields or a function from the request to them, raw bytes, or None to hang up. It
+    sends one byte at a time."""
     listener = socket.create_server(("127.0.0.1", 0))
 
     def talk(connection, answers):
@@ -28,6 +30,8 @@ def scripted():
             while header := file.read(4):
                 request = pb.Request.FromString(file.read(int.from_bytes(header)))
                 answer = {"welcome": {}} if request.HasField("hello") else answers.pop(0)
+                if callable(answer):
+                    answer = answer(request)
                 if answer is None:
                     return
                 if isinstance(answer, bytes):
@@ -103,6 +107,25 @@ def test_a_doubtful_decision_is_never_returned(connect, scripted, bars, fault):
     assert client.decide(*arguments, last_bar="closed").action == "hold"
     with pytest.raises(BadAnswer):
         client.decide(*arguments, last_bar="closed")
+
+
+def test_the_command_sends_the_columns_that_the_model_names(scripted, bars, tmp_path):
+    path, sent = tmp_path / "bars.csv", []
+    bars[:100].assign(funding=0.5, Flow=range(100)).to_csv(path, index=False)
+
+    def refuse(request):
+        sent.extend(request.decide.bars)
+        return error("CODE_TOO_LARGE")
+
+    def listed(*inputs):
+        model = {"name": "m", "version": "1", "bars_needed": 70, "inputs": inputs}
+        return {"model_list": {"models": [model]}}
+
+    address = scripted(*[listed("flow", "funding")] * 2, refuse, listed("flow", "skew"))
+    for cause in ("the cause", "skew"):
+        with pytest.raises(RuntimeError, match=cause):
+            pareto("decide", "--model", "m", "--bars", path, "--server", address)
+    assert [bar.inputs for bar in sent] == [[row, 0.5] for row in range(30, 100)]
 
 
 def test_a_silent_server_times_out(connect, scripted):
