@@ -52,6 +52,8 @@ pt_net *pt_net_new(pt_device *device, const pt_program *program, const float *pa
     return net;
 }
 
+const pt_net_info *pt_net_describe(const pt_net *net) { return &net->info; }
+
 pt_code pt_net_run(pt_net *net, unsigned slot, const pt_batch *batch, float *out, pt_error *err) {
     return batch->rows ? net->backend->net_run(net, slot, batch, out, err) : PT_OK;
 }

@@ -30,9 +30,10 @@ struct pt_device {
     pt_device_info info;
 };
 
-/* The caller of net_new or learner_new fills these in. */
+/* The caller of net_new or learner_new fills in `backend`. */
 struct pt_net {
     const pt_backend *backend;
+    pt_net_info info;
 };
 
 struct pt_learner {

@@ -13,6 +13,8 @@ typedef struct {
     const char *isa;     /* cpu: one of pt_device_isa's names; NULL for the widest. */
     /* opencl: stay below these as well as the device's own limits; 0 adds no limit. */
     size_t local_bytes, group_size;
+    size_t number; /* opencl: the device's place in pt_device_list, from 1; 0 for the best. */
+    bool tune;     /* opencl: on a GPU, time each new architecture's launch shapes. */
 } pt_device_options;
 
 typedef struct {
@@ -22,6 +24,19 @@ typedef struct {
     char reason[640]; /* Why this device was chosen. */
 } pt_device_info;
 
+/* An OpenCL device that a driver offers. */
+typedef struct {
+    char name[160], driver[160];
+    bool gpu;
+    size_t units, memory_bytes;
+    const char *flaw; /* Why it cannot be opened, or NULL. */
+} pt_device_entry;
+
+enum { PT_DEVICE_LIST_SIZE = 64 };
+
+/* Fills the list, best first, and returns its length. no_gpu says why "auto" would take none of
+ * them, or has the code PT_OK. */
+size_t pt_device_list(pt_device_entry list[PT_DEVICE_LIST_SIZE], pt_error *no_gpu);
 /* Returns a device that any thread may use, or NULL with err set. */
 pt_device *pt_device_open(const pt_device_options *options, pt_error *err);
 const pt_device_info *pt_device_describe(const pt_device *device);

@@ -47,12 +47,13 @@ void pt_program_free(pt_program *program) {
     *program = (pt_program){0};
 }
 
-/* An upper bound on the keys that one query may see. */
-static double keys_seen(const pt_attention *attention, double tokens) {
+double pt_attention_most_keys(const pt_attention *attention, double tokens) {
     if (attention->pattern == PT_PATTERN_ALL) return tokens;
-    double near = 2.0 * attention->span;
+    const double span = attention->span, near = 2 * span - 1;
     if (attention->pattern == PT_PATTERN_LOCAL) return fmin(tokens, near);
-    return fmin(tokens, fmax(near, tokens / attention->span + 1));
+    if (attention->pattern == PT_PATTERN_FIXED)
+        return fmin(tokens, fmax(span, floor(tokens / span) + 1));
+    return fmin(tokens, fmax(near, ceil(tokens / span)));
 }
 
 double pt_program_cost(const pt_program *program, uint32_t length) {
@@ -63,7 +64,7 @@ double pt_program_cost(const pt_program *program, uint32_t length) {
         cost += tokens * op->width * ELEMENT_COST;
         if (op->kind == PT_OP_LINEAR) cost += tokens * op->width * op->linear.window;
         if (op->kind == PT_OP_ATTEND)
-            cost += tokens * keys_seen(&op->attend, tokens) *
+            cost += tokens * pt_attention_most_keys(&op->attend, tokens) *
                     (2.0 * op->width + (double)SCORE_COST * op->attend.heads);
     }
     return cost;

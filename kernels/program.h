@@ -176,6 +176,8 @@ bool pt_op_passes_gradient(const pt_op *op, int k);
  * that the backward pass visits. */
 void pt_program_mark_gradients(const pt_program *program, bool *live);
 
+/* An upper bound on the keys that one query may see. */
+double pt_attention_most_keys(const pt_attention *attention, double tokens);
 /* How many of `visible` keys a query keeps, ties aside. */
 uint32_t pt_attention_kept(const pt_attention *attention, uint32_t visible);
 /* What a sinusoidal PT_OP_EMBED adds to one channel of one token. */

@@ -1,7 +1,7 @@
 find_package(OpenCL REQUIRED)
 pt_sources(sources *.c)
 target_sources(pareto_kernels PRIVATE ${sources})
-target_link_libraries(pareto_kernels PRIVATE OpenCL::OpenCL)
+target_link_libraries(pareto_kernels PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 # Each file uses only those before it.
 pt_embed(pareto_kernels pt_cl_inference_source stage.h cl/team.cl cl/elementwise.cl cl/linear.cl

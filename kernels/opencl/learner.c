@@ -1,4 +1,4 @@
-/* Training. A step is one copy in and five launches: forward and backward for each row, slices of
+/* Training. A step is one copy in and then launches: forward and backward for each row, slices of
  * the parameters' gradients, their sums, AdamW, and the weights for the next step. */
 #include <assert.h>
 #include <math.h>
@@ -16,7 +16,7 @@ typedef struct {
     pt_cl_plan plan;
     pt_cl_scope scope; /* Its staging holds the inputs, the starts and then each row's losses. */
     pt_cl_buffers buffers;
-    pt_cl_runner runner;
+    pt_cl_runner *runner;
     cl_mem params; /* The averaged ones follow. */
     cl_mem gradient, moments, moves, trained, factors, scratch, squares;
     pt_cl_function sum_gradients, update, repack;
@@ -105,13 +105,82 @@ static bool make_update_buffers(learner *l, const float *params, const pt_learne
     return ok;
 }
 
-static bool make_update_kernels(learner *l, const char *source, pt_error *err) {
+static bool open_function(learner *l, pt_cl_function *function, const char *name, pt_error *err) {
+    return pt_cl_function_open(function, l->scope.device, l->runner->source, PT_CL_REGISTERS, name,
+                               err);
+}
+
+static bool open_learner(learner *l, pt_cl_device *device, const pt_program *program,
+                         const float *params, const pt_learner_options *options, pt_error *err) {
+    if (pt_cl_schedule(&l->plan, program, l->rows, device->most_floats, err) != PT_OK) return false;
+    size_t staging = l->plan.input_count + l->rows + 1 + l->rows * l->plan.loss_count;
+    pt_cl_shape shape = pt_cl_training_shape(device, &l->plan, program, l->rows);
+    return pt_cl_scope_open(&l->scope, device, staging, err) &&
+           make_update_buffers(l, params, options, err) && make_row_buffers(l, err) &&
+           (l->runner = pt_cl_runner_new(device, &l->plan, shape, err)) &&
+           open_function(l, &l->sum_gradients, "sum_gradients", err) &&
+           open_function(l, &l->update, "update", err) &&
+           open_function(l, &l->repack, "repack", err);
+}
+
+pt_learner *pt_cl_learner_new(pt_device *base, const pt_program *program, const float *params,
+                              const pt_learner_options *options, pt_error *err) {
+    pt_cl_device *device = (pt_cl_device *)base;
+    learner *l = calloc(1, sizeof *l);
+    if (!l) {
+        pt_fail_memory(err);
+        return NULL;
+    }
+    l->rows = options->rows;
+    l->groups = GROUPS_PER_UNIT * device->units;
+    l->param_count = program->param_count;
+    if (open_learner(l, device, program, params, options, err)) return &l->base;
+    pt_error_prefix(err, "training on batches of %zu", l->rows);
+    pt_cl_learner_free(&l->base);
+    return NULL;
+}
+
+static bool wait_for_upload(learner *l, pt_error *err) {
+    cl_event uploaded = l->uploaded;
+    l->uploaded = NULL;
+    return !uploaded || pt_cl_await(&l->scope, uploaded, err);
+}
+
+/* The host gets at most one step ahead, and prepares the next batch while the device works. */
+static bool upload(learner *l, const pt_batch *batch, pt_cl_launch *launch, pt_error *err) {
+    const pt_cl_plan *plan = &l->plan;
+    if (!wait_for_upload(l, err)) return false;
+    if (plan->ragged) {
+        launch->longest = pt_cl_find_starts(staged_starts(l), batch->lengths, batch->rows);
+        if (!pt_cl_write(&l->scope, l->buffers.starts, 0, batch->rows + 1, staged_starts(l), err))
+            return false;
+    }
+    size_t tokens = plan->ragged ? staged_starts(l)[batch->rows] : batch->rows;
+    for (size_t k = 0; k < PT_BATCH_INPUTS; k++)
+        if (plan->inputs[k].size)
+            memcpy(l->scope.staging + plan->inputs[k].offset, batch->inputs[k],
+                   tokens * plan->inputs[k].size * sizeof(float));
+    return pt_cl_write(&l->scope, l->buffers.input, 0, plan->input_count, l->scope.staging, err) &&
+           pt_cl_mark(&l->scope, &l->uploaded, err);
+}
+
+static bool enqueue_update(learner *l, const pt_step *step, pt_error *err) {
+    double steps = (double)++l->steps;
+    pt_cl_update settings = {.rate = step->rate,
+                             .beta1 = step->beta1,
+                             .beta2 = step->beta2,
+                             .epsilon = step->epsilon,
+                             .decay = step->decay,
+                             .l1 = step->l1,
+                             .clip = step->clip,
+                             .averaging = step->averaging,
+                             .correction1 = (float)(1 / (1 - pow(step->beta1, steps))),
+                             .correction2 = (float)(1 / (1 - pow(step->beta2, steps)))};
     uint32_t first = l->plan.row_stages, end = l->plan.stage_count;
-    pt_cl_update settings = {0};
     pt_cl_argument sum[] = {PT_CL_VALUE(l->trained_count),
                             PT_CL_VALUE(first),
                             PT_CL_VALUE(end),
-                            PT_CL_BUFFER(l->runner.stages),
+                            PT_CL_BUFFER(l->runner->stages),
                             PT_CL_BUFFER(l->buffers.partials),
                             PT_CL_BUFFER(l->trained),
                             PT_CL_BUFFER(l->gradient),
@@ -134,88 +203,9 @@ static bool make_update_kernels(learner *l, const char *source, pt_error *err) {
                                PT_CL_BUFFER(l->params),
                                PT_CL_BUFFER(l->buffers.weights),
                                {0}};
-    return pt_cl_function_init(&l->scope, &l->sum_gradients, source, "sum_gradients", sum, err) &&
-           pt_cl_function_init(&l->scope, &l->update, source, "update", update, err) &&
-           pt_cl_function_init(&l->scope, &l->repack, source, "repack", repack, err);
-}
-
-static bool open_learner(learner *l, pt_cl_device *device, const pt_program *program,
-                         const float *params, const pt_learner_options *options, pt_error *err) {
-    if (pt_cl_schedule(&l->plan, program, l->rows, device->most_floats, err) != PT_OK) return false;
-    size_t staging = l->plan.input_count + l->rows + 1 + l->rows * l->plan.loss_count;
-    char *source = NULL;
-    bool ok = pt_cl_scope_open(&l->scope, device, staging, err) &&
-              make_update_buffers(l, params, options, err) && make_row_buffers(l, err) &&
-              pt_cl_runner_init(&l->runner, &l->scope, &l->plan, program, &l->buffers, l->rows,
-                                &source, err) &&
-              make_update_kernels(l, source, err);
-    free(source);
-    return ok;
-}
-
-pt_learner *pt_cl_learner_new(pt_device *base, const pt_program *program, const float *params,
-                              const pt_learner_options *options, pt_error *err) {
-    pt_cl_device *device = (pt_cl_device *)base;
-    learner *l = calloc(1, sizeof *l);
-    if (!l) {
-        pt_fail_memory(err);
-        return NULL;
-    }
-    l->rows = options->rows;
-    l->groups = GROUPS_PER_UNIT * device->units;
-    l->param_count = program->param_count;
-    if (open_learner(l, device, program, params, options, err)) return &l->base;
-    pt_error_prefix(err, "training on batches of %zu", l->rows);
-    pt_cl_learner_free(&l->base);
-    return NULL;
-}
-
-static bool enqueue(learner *l, pt_cl_function function, pt_cl_argument first, pt_error *err) {
-    return pt_cl_enqueue(&l->scope, function.kernel, first, function.group_size, l->groups, 1, err);
-}
-
-static bool wait_for_upload(learner *l, pt_error *err) {
-    if (!l->uploaded) return true;
-    cl_int status = clWaitForEvents(1, &l->uploaded);
-    clReleaseEvent(l->uploaded);
-    l->uploaded = NULL;
-    return pt_cl_ok(status, "finish a step", err);
-}
-
-/* The host gets at most one step ahead, and prepares the next batch while the device works. */
-static bool upload(learner *l, const pt_batch *batch, pt_cl_launch *launch, pt_error *err) {
-    const pt_cl_plan *plan = &l->plan;
-    if (!wait_for_upload(l, err)) return false;
-    if (plan->ragged) {
-        launch->longest = pt_cl_find_starts(staged_starts(l), batch->lengths, batch->rows);
-        if (!pt_cl_write(&l->scope, l->buffers.starts, 0, batch->rows + 1, staged_starts(l), err))
-            return false;
-    }
-    size_t tokens = pt_cl_count_tokens(plan, batch);
-    for (size_t k = 0; k < PT_BATCH_INPUTS; k++)
-        if (plan->inputs[k].size)
-            memcpy(l->scope.staging + plan->inputs[k].offset, batch->inputs[k],
-                   tokens * plan->inputs[k].size * sizeof(float));
-    return pt_cl_write(&l->scope, l->buffers.input, 0, plan->input_count, l->scope.staging, err) &&
-           pt_cl_ok(clEnqueueMarkerWithWaitList(l->scope.queue, 0, NULL, &l->uploaded),
-                    "mark a copy", err);
-}
-
-static bool enqueue_update(learner *l, const pt_step *step, pt_error *err) {
-    double steps = (double)++l->steps;
-    pt_cl_update settings = {.rate = step->rate,
-                             .beta1 = step->beta1,
-                             .beta2 = step->beta2,
-                             .epsilon = step->epsilon,
-                             .decay = step->decay,
-                             .l1 = step->l1,
-                             .clip = step->clip,
-                             .averaging = step->averaging,
-                             .correction1 = (float)(1 / (1 - pow(step->beta1, steps))),
-                             .correction2 = (float)(1 / (1 - pow(step->beta2, steps)))};
-    return enqueue(l, l->sum_gradients, (pt_cl_argument){0}, err) &&
-           enqueue(l, l->update, PT_CL_VALUE(settings), err) &&
-           enqueue(l, l->repack, (pt_cl_argument){0}, err);
+    return pt_cl_enqueue(&l->scope, l->sum_gradients, sum, l->groups, 1, err) &&
+           pt_cl_enqueue(&l->scope, l->update, update, l->groups, 1, err) &&
+           pt_cl_enqueue(&l->scope, l->repack, repack, l->groups, 1, err);
 }
 
 static bool read_losses(learner *l, size_t rows, double scale, double *losses, pt_error *err) {
@@ -234,7 +224,8 @@ pt_code pt_cl_learner_step(pt_learner *base, const pt_batch *batch, const pt_ste
     assert(batch->rows <= l->rows);
     pt_cl_launch launch = {
         .rows = batch->rows, .longest = 1, .seed = step->seed, .loss_scale = step->loss_scale};
-    bool ok = upload(l, batch, &launch, err) && pt_cl_runner_enqueue(&l->runner, launch, err) &&
+    bool ok = upload(l, batch, &launch, err) &&
+              pt_cl_runner_enqueue(l->runner, &l->scope, &l->buffers, launch, err) &&
               enqueue_update(l, step, err) &&
               (losses ? read_losses(l, batch->rows, step->loss_scale, losses, err)
                       : pt_cl_ok(clFlush(l->scope.queue), "start a step", err));
@@ -253,6 +244,10 @@ void pt_cl_learner_free(pt_learner *base) {
     learner *l = (learner *)base;
     if (l->uploaded) clReleaseEvent(l->uploaded);
     pt_cl_scope_close(&l->scope);
+    pt_cl_function_close(&l->repack);
+    pt_cl_function_close(&l->update);
+    pt_cl_function_close(&l->sum_gradients);
+    pt_cl_runner_free(l->runner);
     pt_cl_plan_free(&l->plan);
     free(l);
 }

@@ -24,6 +24,7 @@ typedef struct {
         size_t offset, size; /* The floats of a row, or of a token if rows are ragged. */
     } inputs[PT_BATCH_INPUTS];
     size_t input_count; /* Floats in that buffer. */
+    size_t output_size; /* In inference, as an input's size. */
     size_t partial_count, loss_count;
 } pt_cl_plan;
 

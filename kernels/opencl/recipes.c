@@ -127,10 +127,12 @@ static void attend_forward(pt_cl_planner *p, const pt_op *op, pt_cl_stage *s) {
     s->row_max = attention->row_max;
     s->factor = pt_cl_bits((float)(1 / sqrt(attention->head_size)));
     s->notes = PT_CL_NOTES;
+    s->keys = (uint32_t)pt_attention_most_keys(attention, op->tokens);
+    s->kept = pt_attention_kept(attention, s->keys);
     float *kept = attention->keep < 1 ? pt_cl_table(p, op->tokens + 1, &s->table) : NULL;
     if (kept) {
         for (uint32_t n = 0; n <= op->tokens; n++) kept[n] = (float)pt_attention_kept(attention, n);
-        s->notes += pt_cl_ceil(pt_cl_clamp(op->tokens, 1, PT_CL_KEY_MEMORY), 32);
+        s->notes += pt_cl_ceil(pt_cl_clamp(s->keys, 1, PT_CL_KEY_MEMORY), 32);
     }
     if (p->live[p->now]) s->aux = reserve_aux(p, (size_t)op->tokens * s->heads * s->notes);
     pt_cl_emit(p, PT_CL_STAGE_attend, *s);

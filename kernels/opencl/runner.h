@@ -1,8 +1,7 @@
-/* kernels/opencl/runner.h: a plan's kernels, and how a batch is shared out among work-groups. */
+/* kernels/opencl/runner.h: a plan's kernels for one shape, and their launches. */
 #pragma once
 
-#include "kernels/opencl/plan.h"
-#include "kernels/opencl/runtime.h"
+#include "kernels/opencl/shape.h"
 
 /* What the stages read and write. */
 typedef struct {
@@ -10,28 +9,24 @@ typedef struct {
 } pt_cl_buffers;
 
 typedef struct {
-    pt_cl_scope *scope; /* It owns the rest. */
     const pt_cl_plan *plan;
-    pt_cl_function run, run_gradients;
+    pt_cl_shape shape;
+    pthread_mutex_t lock; /* Over a kernel's arguments, from setting them to its launch. */
+    pt_cl_function run[PT_CL_MOST_PARTS], run_gradients;
+    size_t part_stages; /* In each of `run` but the last. */
     cl_mem stages;
-    uint32_t spread_from; /* A row of this length is worth a launch for each stage. */
+    char *source; /* The last that was built. In training it has the kernels of the update. */
 } pt_cl_runner;
 
-/* Up to so many rows, each gets a work-group of its own. */
-size_t pt_cl_few_rows(const pt_cl_device *device);
-/* So many rows keep the device busy, with each weight shared by many. */
-size_t pt_cl_many_rows(const pt_cl_device *device);
-
-/* Builds the kernels, tuned for batches of about `rows`; with 1 it may run only few rows. If source
- * is not NULL it gets the kernels' text, which the caller frees. */
-bool pt_cl_runner_init(pt_cl_runner *runner, pt_cl_scope *scope, const pt_cl_plan *plan,
-                       const pt_program *program, const pt_cl_buffers *buffers, size_t rows,
-                       char **source, pt_error *err);
-/* Enqueues all stages for launch.rows rows. The caller also sets longest, seed and loss_scale. With
- * no rows it only makes the driver finish preparing the kernels. */
-bool pt_cl_runner_enqueue(pt_cl_runner *runner, pt_cl_launch launch, pt_error *err);
+/* Builds the kernels. It borrows the plan. NULL with err set. */
+pt_cl_runner *pt_cl_runner_new(pt_cl_device *device, const pt_cl_plan *plan, pt_cl_shape shape,
+                               pt_error *err);
+/* Enqueues all stages for launch.rows rows, from any thread. The caller also sets longest, seed and
+ * loss_scale. */
+bool pt_cl_runner_enqueue(pt_cl_runner *runner, pt_cl_scope *scope, const pt_cl_buffers *buffers,
+                          pt_cl_launch launch, pt_error *err);
+/* Accepts NULL. */
+void pt_cl_runner_free(pt_cl_runner *runner);
 
 /* Fills starts[0] to starts[rows] for ragged rows, and returns the greatest length. */
 uint32_t pt_cl_find_starts(uint32_t *starts, const uint32_t *lengths, size_t rows);
-/* The sum of the rows' lengths, where a row that is not ragged counts as one. */
-size_t pt_cl_count_tokens(const pt_cl_plan *plan, const pt_batch *batch);

@@ -1,8 +1,11 @@
 #include "kernels/opencl/runtime.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/clock.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
@@ -45,11 +48,16 @@ static void report_build_log(const pt_cl_device *device, cl_program program, pt_
     free(log);
 }
 
-static cl_program build(const pt_cl_device *device, const char *source, pt_error *err) {
+/* NVIDIA's compiler would by itself spend so many registers that a unit holds one work-group. */
+static cl_program build(const pt_cl_device *device, const char *source, unsigned registers,
+                        pt_error *err) {
+    char options[64] = "-cl-std=CL1.2 -w";
+    if (device->limits_registers)
+        snprintf(options, sizeof options, "-cl-std=CL1.2 -w -cl-nv-maxrregcount=%u", registers);
     cl_int status;
     cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
     if (!pt_cl_ok(status, "take the kernels' source", err)) return NULL;
-    status = clBuildProgram(program, 1, &device->id, device->build_options, NULL, NULL);
+    status = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
     if (pt_cl_ok(status, "build the kernels", err)) return program;
     report_build_log(device, program, err);
     clReleaseProgram(program);
@@ -57,12 +65,14 @@ static cl_program build(const pt_cl_device *device, const char *source, pt_error
 }
 
 /* A kernel keeps its program alive, so the cache may drop one that is in use. */
-static cl_program find_or_build(pt_cl_device *device, const char *source, pt_error *err) {
+static cl_program find_or_build(pt_cl_device *device, const char *source, unsigned registers,
+                                pt_error *err) {
     for (size_t i = 0; i < PT_CL_CACHED_PROGRAMS && device->cache[i].source; i++)
-        if (!strcmp(device->cache[i].source, source)) return device->cache[i].program;
+        if (device->cache[i].registers == registers && !strcmp(device->cache[i].source, source))
+            return device->cache[i].program;
     char *copy = strdup(source);
     if (!copy) pt_fail_memory(err);
-    cl_program program = copy ? build(device, source, err) : NULL;
+    cl_program program = copy ? build(device, source, registers, err) : NULL;
     if (!program) {
         free(copy);
         return NULL;
@@ -71,38 +81,27 @@ static cl_program find_or_build(pt_cl_device *device, const char *source, pt_err
     if (device->cache[oldest].program) clReleaseProgram(device->cache[oldest].program);
     free(device->cache[oldest].source);
     device->cache[oldest].source = copy;
+    device->cache[oldest].registers = registers;
     return device->cache[oldest].program = program;
 }
 
-static cl_kernel new_kernel(pt_cl_device *device, const char *source, const char *name,
-                            pt_error *err) {
+bool pt_cl_function_open(pt_cl_function *function, pt_cl_device *device, const char *source,
+                         unsigned registers, const char *name, pt_error *err) {
     cl_int status = CL_SUCCESS;
     pthread_mutex_lock(&device->cache_lock);
-    cl_program program = find_or_build(device, source, err);
-    cl_kernel kernel = program ? clCreateKernel(program, name, &status) : NULL;
+    cl_program program = find_or_build(device, source, registers, err);
+    function->kernel = program ? clCreateKernel(program, name, &status) : NULL;
     pthread_mutex_unlock(&device->cache_lock);
-    return pt_cl_ok(status, "make a kernel", err) ? kernel : NULL;
-}
-
-static bool set_argument(cl_kernel kernel, cl_uint index, pt_cl_argument argument, pt_error *err) {
-    return pt_cl_ok(clSetKernelArg(kernel, index, argument.size, argument.value),
-                    "set a kernel's argument", err);
-}
-
-bool pt_cl_function_init(pt_cl_scope *scope, pt_cl_function *function, const char *source,
-                         const char *name, const pt_cl_argument *arguments, pt_error *err) {
-    assert(scope->kernel_count < PT_CL_SCOPE_KERNELS);
-    pt_cl_device *device = scope->device;
-    cl_kernel kernel = new_kernel(device, source, name, err);
-    if (!kernel) return false;
-    scope->kernels[scope->kernel_count++] = kernel;
-    for (cl_uint i = 0; arguments[i].size; i++)
-        if (!set_argument(kernel, i, arguments[i], err)) return false;
+    if (!program || !pt_cl_ok(status, "make a kernel", err)) return false;
     size_t most = 0;
-    cl_int status = clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
-                                             sizeof most, &most, NULL);
-    *function = (pt_cl_function){kernel, most < device->group_size ? most : device->group_size};
+    status = clGetKernelWorkGroupInfo(function->kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                      sizeof most, &most, NULL);
+    function->group_size = most < device->group_size ? most : device->group_size;
     return pt_cl_ok(status, "tell a kernel's work-group size", err);
+}
+
+void pt_cl_function_close(pt_cl_function *function) {
+    if (function->kernel) clReleaseKernel(function->kernel);
 }
 
 /* A buffer that the driver allocates on the host is pinned. It stays mapped, and no kernel sees it:
@@ -132,7 +131,6 @@ void pt_cl_scope_close(pt_cl_scope *scope) {
     if (scope->staging)
         clEnqueueUnmapMemObject(scope->queue, scope->pinned, scope->staging, 0, NULL, NULL);
     clFinish(scope->queue);
-    while (scope->kernel_count) clReleaseKernel(scope->kernels[--scope->kernel_count]);
     while (scope->buffer_count) clReleaseMemObject(scope->buffers[--scope->buffer_count]);
     if (scope->pinned) clReleaseMemObject(scope->pinned);
     clReleaseCommandQueue(scope->queue);
@@ -170,16 +168,51 @@ bool pt_cl_read(pt_cl_scope *scope, cl_mem from, size_t offset, size_t words, vo
                               "copy from the device", err);
 }
 
-bool pt_cl_enqueue(pt_cl_scope *scope, cl_kernel kernel, pt_cl_argument first, size_t group_size,
+bool pt_cl_enqueue(pt_cl_scope *scope, pt_cl_function function, const pt_cl_argument *arguments,
                    size_t groups, size_t layers, pt_error *err) {
-    if (first.size && !set_argument(kernel, 0, first, err)) return false;
-    size_t local[] = {group_size, 1}, global[] = {groups * group_size, layers};
-    return pt_cl_ok(
-        clEnqueueNDRangeKernel(scope->queue, kernel, 2, NULL, global, local, 0, NULL, NULL),
-        "launch a kernel", err);
+    for (cl_uint i = 0; arguments[i].size; i++)
+        if (!pt_cl_ok(clSetKernelArg(function.kernel, i, arguments[i].size, arguments[i].value),
+                      "set a kernel's argument", err))
+            return false;
+    size_t local[] = {function.group_size, 1}, global[] = {groups * function.group_size, layers};
+    return pt_cl_ok(clEnqueueNDRangeKernel(scope->queue, function.kernel, 2, NULL, global, local, 0,
+                                           NULL, NULL),
+                    "launch a kernel", err);
+}
+
+bool pt_cl_mark(pt_cl_scope *scope, cl_event *event, pt_error *err) {
+    return pt_cl_ok(clEnqueueMarkerWithWaitList(scope->queue, 0, NULL, event), "mark its work",
+                    err);
+}
+
+/* Returns when an event has ended or cannot be asked. Short work is watched without a pause, as
+ * waking takes longer than it does. After that each nap is a small share of the time so far. */
+static void poll_event(cl_event event) {
+    enum { WATCH_NS = 200000, NAP_SHARE = 16, LONGEST_NAP_NS = 1000000 };
+    const uint64_t start = pt_clock_ns();
+    cl_int state;
+    while (!clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL) &&
+           state > CL_COMPLETE) {
+        const uint64_t waited = pt_clock_ns() - start, nap = waited / NAP_SHARE;
+        if (waited > WATCH_NS)
+            nanosleep(&(struct timespec){0, nap < LONGEST_NAP_NS ? (long)nap : LONGEST_NAP_NS},
+                      NULL);
+    }
+}
+
+bool pt_cl_await(pt_cl_scope *scope, cl_event event, pt_error *err) {
+    if (scope->device->spins && clFlush(scope->queue) == CL_SUCCESS) poll_event(event);
+    cl_int status = clWaitForEvents(1, &event);
+    clReleaseEvent(event);
+    return pt_cl_ok(status, "finish its work", err);
 }
 
 bool pt_cl_finish(pt_cl_scope *scope, bool ok, pt_error *err) {
+    cl_event done;
+    if (ok && scope->device->spins) {
+        ok = pt_cl_mark(scope, &done, err) && pt_cl_await(scope, done, err);
+        if (ok) return true;
+    }
     cl_int status = clFinish(scope->queue);
     return ok && pt_cl_ok(status, "finish its work", err);
 }

@@ -135,6 +135,7 @@ static void plan_stages(pt_cl_planner *p) {
         plan_losses(p);
         plan_backward(p);
     } else {
+        plan->output_size = size_of(p, p->program->count - 1) / plan->longest;
         pt_cl_emit(p, PT_CL_STAGE_give_output, p->shapes[p->program->count - 1]);
     }
     plan->row_stages = plan->stage_count;

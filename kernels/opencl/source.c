@@ -48,30 +48,45 @@ static void print_calls(FILE *out, const char *name, const pt_cl_stage *stages, 
     fputs("\n", out);
 }
 
-/* A GPU sets aside each work-item's memory of scores, so it is no longer than it must be. */
-static size_t key_memory(const pt_cl_stage *stages, size_t count) {
-    if (!stages) return PT_CL_KEY_MEMORY;
-    size_t most = 1;
-    for (const pt_cl_stage *s = stages; s < stages + count; s++)
-        if (s->function == PT_CL_STAGE_attend)
-            most = pt_cl_clamp(s->tokens, most, PT_CL_KEY_MEMORY);
-    return most;
+/* A GPU sets aside each work-item's memory of scores, and a compiler unrolls loops before it knows
+ * their stage, so these limits are no higher than they must be. */
+static void print_attention_limits(FILE *out, const pt_cl_stage *first, const pt_cl_stage *end) {
+    size_t memory = 1, few = 1, ranked = 1;
+    for (const pt_cl_stage *s = first; s < end; s++) {
+        if (s->function != PT_CL_STAGE_attend) continue;
+        memory = pt_cl_clamp(s->keys, memory, PT_CL_KEY_MEMORY);
+        if (s->keys > few && s->keys <= PT_CL_FEW_KEYS) few = s->keys;
+        if (s->table != PT_CL_ABSENT && s->kept > ranked && s->kept <= PT_CL_MOST_RANKED)
+            ranked = s->kept;
+    }
+    fprintf(out, "#define KEY_MEMORY %zu\n#define FEW_KEYS %zu\n#define MOST_RANKED %zu\n", memory,
+            few, ranked);
 }
 
-char *pt_cl_source(const pt_cl_plan *plan, const pt_cl_stage *stages, bool local_arena) {
+/* Without this start, the text is that of the general kernel. */
+static void print_specialisation(FILE *out, const pt_cl_plan *plan, const pt_cl_shape *shape,
+                                 const pt_cl_stage *stages, size_t first, size_t end) {
+    fprintf(out, "/* %s, %u registers */\n#define SPECIALISED\n", pt_cl_shape_describe(shape).text,
+            shape->registers);
+    print_attention_limits(out, stages + first, stages + end);
+    if (shape->exact) fprintf(out, "#define GROUP_SIZE %zu\n", shape->group_size);
+    size_t rows = shape->lone ? 1 : plan->ragged ? 0 : shape->local_rows;
+    if (shape->exact && rows) fprintf(out, "#define GROUP_ROWS %zu\n", rows);
+    print_calls(out, first < plan->row_stages ? "CALL" : "GRADIENT_CALL", stages, first, end);
+}
+
+char *pt_cl_source(const pt_cl_plan *plan, const pt_cl_shape *shape, const pt_cl_stage *stages,
+                   size_t first, size_t end) {
     char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (!out) return NULL;
-    fprintf(out, "%s#define SPACE %s\n#define ARENA_IS_LOCAL %d\n#define TRAINING %d\n", macros,
-            local_arena ? "local" : "global", local_arena, plan->training);
+    if (shape->parts) print_specialisation(out, plan, shape, stages, first, end);
+    bool local = shape->local_rows;
+    fprintf(out, "#define SPACE %s\n#define ARENA_IS_LOCAL %d\n#define TRAINING %d\n%s",
+            local ? "local" : "global", local, plan->training, macros);
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
         fprintf(out, "#define %s %d\n", constants[i].name, constants[i].value);
-    fprintf(out, "#define KEY_MEMORY %zu\n", key_memory(stages, plan->stage_count));
-    if (stages) {
-        print_calls(out, "CALL", stages, 0, plan->row_stages);
-        print_calls(out, "GRADIENT_CALL", stages, plan->row_stages, plan->stage_count);
-    }
     fputs(pt_cl_inference_source, out);
     if (plan->training) fputs(pt_cl_training_source, out);
     fputs(pt_cl_run_source, out);

@@ -41,6 +41,8 @@ enum {
     PT_CL_TILE = 8,         /* The most tokens that one work-item multiplies by a weight. */
     PT_CL_DEPTH = 16,       /* Loads of weights that a work-item with a small tile has in flight. */
     PT_CL_KEY_MEMORY = 256, /* The keys of a query whose scores are remembered, not recomputed. */
+    PT_CL_FEW_KEYS = 32,    /* Those whose scores registers hold. */
+    PT_CL_MOST_RANKED = 16, /* The most kept keys that a selection network finds. */
 };
 
 /* What attention leaves for its backward pass, for each head and query. With keep below 1, one bit
@@ -61,21 +63,23 @@ enum {
 typedef struct {
     uint32_t function;
     uint32_t tokens, width, ragged;
-    uint32_t stride;           /* The floats that one row takes in the arena. */
-    uint32_t out, x, y, z;     /* Offsets in a row, each a multiple of 4. */
-    uint32_t aux;              /* What an operation's stages pass to each other. */
-    uint32_t dout, dx, dy;     /* The gradients of out, x and y. */
-    uint32_t x_size, y_size;   /* In floats. */
-    uint32_t weight, bias;     /* Offsets in the weights. */
-    uint32_t mean, variance;   /* Likewise. */
-    uint32_t table;            /* Likewise: position signals, or kept counts by visible keys. */
-    uint32_t index;            /* An input's or slice's offset; a dropout's or loss's number. */
-    uint32_t count;            /* Of quantiles, ids or classes, or of the losses. */
-    uint32_t actions, atoms;   /* Of an fqf head and of its target. */
-    uint32_t window, step;     /* Of a product. */
-    uint32_t activation, tile; /* Likewise. */
-    uint32_t slices, depth;    /* A long sum is cut into slices of `depth` terms. */
+    uint32_t stride;         /* The floats that one row takes in the arena. */
+    uint32_t out, x, y, z;   /* Offsets in a row, each a multiple of 4. */
+    uint32_t aux;            /* What an operation's stages pass to each other. */
+    uint32_t dout, dx, dy;   /* The gradients of out, x and y. */
+    uint32_t x_size, y_size; /* In floats. */
+    uint32_t weight, bias;   /* Offsets in the weights. */
+    uint32_t mean, variance; /* Likewise. */
+    uint32_t table;          /* Likewise: position signals, or kept counts by visible keys. */
+    uint32_t index;          /* An input's or slice's offset; a dropout's or loss's number. */
+    uint32_t count;          /* Of quantiles, ids or classes, or of the losses. */
+    uint32_t actions, atoms; /* Of an fqf head and of its target. */
+    uint32_t window, step;   /* Of a product. */
+    uint32_t activation;     /* Likewise. */
+    uint32_t tile, round;    /* The tokens and the terms that a work-item takes at once. */
+    uint32_t slices, depth;  /* A long sum is cut into slices of `depth` terms. */
     uint32_t heads, head_size, pattern, span, causal, row_max, notes;
+    uint32_t keys, kept;               /* The most that a query sees, and that it keeps. */
     uint32_t factor, delta;            /* The bits of floats. */
     uint32_t partial, first, elements; /* Where the slices of a gradient go, and whose it is. */
 } pt_cl_stage;

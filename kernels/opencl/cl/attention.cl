@@ -2,6 +2,13 @@
  * see, and remembers at most KEY_MEMORY of their scores: nothing grows with tokens squared.
  * Backward, a second stage gathers for each key from the queries that see it, without atomics. */
 
+/* A specialised text has lower limits, as far as its stages allow. */
+#ifndef SPECIALISED
+#define KEY_MEMORY PT_CL_KEY_MEMORY
+#define FEW_KEYS PT_CL_FEW_KEYS
+#define MOST_RANKED PT_CL_MOST_RANKED
+#endif
+
 /* Channels of a head whose sums are kept in registers at once. */
 enum { BLOCK = 16 };
 
@@ -55,33 +62,61 @@ INLINE float recall(stage s, view v, token_set keys, const float *memory, uint n
     return n < KEY_MEMORY ? memory[n] : score(s, v, member(keys, n));
 }
 
+/* Runs statements for each key number n. Few keys are unrolled, so that their scores stay in
+ * registers. */
+#ifdef SPECIALISED
+#define each_key(n, s, set, ...)                                                                   \
+    if ((s).keys <= FEW_KEYS) {                                                                    \
+        unrolled (n, (s).keys, FEW_KEYS)                                                           \
+            if (n < (set).count) {                                                                 \
+                __VA_ARGS__                                                                        \
+            }                                                                                      \
+    } else {                                                                                       \
+        for (uint n = 0; n < (set).count; n++) {                                                   \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    }
+#else
+#define each_key(n, s, set, ...)                                                                   \
+    for (uint n = 0; n < (set).count; n++) {                                                       \
+        __VA_ARGS__                                                                                \
+    }
+#endif
+
+/* One step of a selection network: puts key number n among the highest scores, which are in falling
+ * order. It has no branch, so neighbouring work-items stay in step. */
+INLINE void rank(stage s, float *ranked, uint n, float value) {
+    unrolled (j, s.keys <= FEW_KEYS ? min(s.kept, n + 1) : s.kept, MOST_RANKED) {
+        float lower = fmin(ranked[j], value);
+        ranked[j] = fmax(ranked[j], value);
+        value = lower;
+    }
+}
+
 /* Numbers the floats in rising order, and back. */
 INLINE uint ordinal(float v) { return as_int(v) < 0 ? ~as_uint(v) : as_uint(v) | 0x80000000U; }
 INLINE float from_ordinal(uint n) { return as_float(n >> 31 ? n & 0x7fffffffU : ~n); }
 
-/* A bound that exactly the `kept` highest scores and their ties reach. Each pass quarters the
- * floats that are left, so it ends within 17 passes whatever the scores. */
+/* A bound that exactly the `kept` highest scores and their ties reach, by radix selection. Each
+ * pass counts the scores in equal parts of the floats that are left, and keeps one part. Scores
+ * that must be computed again take many parts and so at most 4 passes, and remembered ones at
+ * most 8. */
 INLINE float threshold_of(stage s, view v, token_set keys, const float *memory, uint kept,
                           float lowest, float highest) {
-    uint low = ordinal(lowest), high = ordinal(highest), reached = keys.count;
-    while (low < high && reached != kept) {
-        uint step = (high - low + 3) / 4;
-        uint a = low + step, b = min(a + step, high), c = min(b + step, high);
-        uint at_a = 0, at_b = 0, at_c = 0;
+    uint counts[KEY_MEMORY < PT_CL_KEY_MEMORY ? 16 : 256], bits = s.keys > KEY_MEMORY ? 8 : 4;
+    uint low = ordinal(lowest), high = ordinal(highest);
+    while (low < high) {
+        uint shift = sub_sat(32 - clz(high - low), bits), part = (high - low) >> shift;
+        for (uint i = 0; i <= part; i++) counts[i] = 0;
         for (uint n = 0; n < keys.count; n++) {
-            float value = recall(s, v, keys, memory, n);
-            at_a += value >= from_ordinal(a);
-            at_b += value >= from_ordinal(b);
-            at_c += value >= from_ordinal(c);
+            uint offset = ordinal(recall(s, v, keys, memory, n)) - low;
+            if (offset <= high - low) counts[offset >> shift]++;
         }
-        if (at_c >= kept)
-            low = c, reached = at_c;
-        else if (at_b >= kept)
-            low = b, high = c - 1, reached = at_b;
-        else if (at_a >= kept)
-            low = a, high = b - 1, reached = at_a;
-        else
-            high = a - 1;
+        for (; part > 0 && counts[part] < kept; part--) kept -= counts[part];
+        low += part << shift;
+        high = low + min(high - low, (1U << shift) - 1);
+        /* Near 0 the bound must be a score: -0 ties with 0, and a device may flush denormals. */
+        if (counts[part] == kept && fabs(from_ordinal(low)) >= FLT_MIN) break;
     }
     return from_ordinal(low);
 }
@@ -97,24 +132,33 @@ INLINE bool is_kept(float value, float threshold) { return !(value < threshold);
 
 INLINE weighting weigh(team t, stage s, view v, token_set keys, float *memory) {
     weighting w = {-INFINITY, 0, as_float(s.factor), -INFINITY, v.token};
-    float lowest = INFINITY;
-    for (uint n = 0; n < keys.count; n++) {
+    bool selects = s.table != PT_CL_ABSENT, ranks = selects && s.kept <= MOST_RANKED;
+    float lowest = INFINITY, ranked[MOST_RANKED];
+    unrolled (j, MOST_RANKED, MOST_RANKED) ranked[j] = -INFINITY;
+    each_key(n, s, keys, {
         float value = score(s, v, member(keys, n));
         if (n < KEY_MEMORY) memory[n] = value;
         if (value < lowest) lowest = value;
         if (value > w.highest) w.highest = value, w.highest_key = member(keys, n);
-    }
-    if (s.table != PT_CL_ABSENT) {
-        uint kept = (uint)t.weights[s.table + keys.count];
+        if (ranks) rank(s, ranked, n, value);
+    });
+    uint kept = !selects || keys.count == s.keys ? s.kept : (uint)t.weights[s.table + keys.count];
+    if (ranks) {
+        float lowest_kept = ranked[0];
+        unrolled (j, s.kept, MOST_RANKED)
+            if (j < kept) lowest_kept = fmin(lowest_kept, ranked[j]);
+        w.threshold = lowest_kept;
+    } else if (selects) {
         w.threshold = threshold_of(s, v, keys, memory, kept, lowest, w.highest);
     }
     w.pivot = w.highest;
     if (s.row_max && w.highest != 0) w.factor /= w.highest;
-    if (s.row_max && w.highest < 0) /* The lowest score that is kept weighs most. */
-        for (uint n = 0; n < keys.count; n++) {
+    if (s.row_max && w.highest < 0) { /* The lowest score that is kept weighs most. */
+        each_key(n, s, keys, {
             float value = recall(s, v, keys, memory, n);
             if (value >= w.threshold && value < w.pivot) w.pivot = value;
-        }
+        });
+    }
     return w;
 }
 
@@ -133,12 +177,13 @@ INLINE void take_notes(stage s, view v, token_set keys, const float *memory, wei
     notes[PT_CL_NOTE_SHARE] = share;
     notes[PT_CL_NOTE_HIGHEST] = w.highest;
     notes[PT_CL_NOTE_HIGHEST_KEY] = w.highest_key;
-    for (uint word = 0; PT_CL_NOTES + word < s.notes; word++) {
-        uint bits = 0;
-        for (uint n = 32 * word; n < min(32 * word + 32, keys.count); n++)
-            bits |= (uint)is_kept(memory[n], w.threshold) << n % 32;
-        kept_bits(notes)[word] = bits;
-    }
+    if (s.notes == PT_CL_NOTES) return;
+    uint bits = 0;
+    keys.count = min(keys.count, (uint)KEY_MEMORY);
+    each_key(n, s, keys, {
+        bits = (n % 32 ? bits : 0) | (uint)is_kept(memory[n], w.threshold) << n % 32;
+        if (n % 32 == 31 || n + 1 == keys.count) kept_bits(notes)[n / 32] = bits;
+    });
 }
 
 INLINE void attend_query(team t, stage s, view v) {
@@ -148,13 +193,13 @@ INLINE void attend_query(team t, stage s, view v) {
     for (uint block = 0; block < s.head_size; block += BLOCK) {
         float4 sums[BLOCK / 4] = {0, 0, 0, 0};
         float total = 0;
-        for (uint n = 0; n < keys.count; n++) {
+        each_key(n, s, keys, {
             float value = recall(s, v, keys, memory, n);
             if (!is_kept(value, w.threshold)) continue;
             float weight = exp((value - w.pivot) * w.factor);
             total += weight;
             add_multiple(s, sums, block, weight, vector_of(s, v, s.x, member(keys, n), VALUE));
-        }
+        });
         share = 1 / total;
         unrolled (q, quads(s.head_size - block), BLOCK / 4)
             store4(result_of(s, v, s.out), block + 4 * q, s.head_size, sums[q] * share);

@@ -3,14 +3,16 @@
 
 INLINE void take_input(team t, stage s) {
     foreach (p, t, s, s.width) {
-        uint row_start = tokens_before(t, s, p.row) * s.width;
+        uint row_start = tokens_before(t, s, min(p.row, t.given - 1)) * s.width;
         p.values[s.out + p.element] = t.input[s.index + row_start + p.element];
     }
 }
 
 INLINE void give_output(team t, stage s) {
     foreach (p, t, s, s.width)
-        t.output[tokens_before(t, s, p.row) * s.width + p.element] = p.values[s.out + p.element];
+        if (p.row < t.given)
+            t.output[tokens_before(t, s, p.row) * s.width + p.element] =
+                p.values[s.out + p.element];
 }
 
 INLINE void clear(team t, stage s) {

@@ -43,37 +43,39 @@ INLINE float4 window4(stage s, window w, uint k, bool whole) {
     return whole && aligned ? *(const SPACE float4 *)(w.x + k) : gather4(w.x, k, w.count);
 }
 
-/* The terms that are loaded at once: a small tile has the registers for more. */
-INLINE uint round_of(stage s) { return s.tile <= 2 ? PT_CL_DEPTH : 4; }
-
-/* Adds a round of terms from k on, in order, to the sums of a tile. A `whole` round lies within
- * every window's count and needs no tests. */
-INLINE void add_round(team t, stage s, float4 *sums, const window *windows, uint column, uint k,
-                      bool whole) {
-    uint pitch = quads(s.width), terms = whole ? round_of(s) : min(round_of(s), s.window - k);
-    global const float4 *top = (global const float4 *)(t.weights + s.weight) + k * pitch + column;
+/* Adds a round of terms from k on, which lie within every window, in order, to the sums of a tile.
+ */
+INLINE void add_round(stage s, float4 *sums, const window *windows, global const float4 *column,
+                      uint k) {
     float4 w[PT_CL_DEPTH];
-    unrolled (d, terms, PT_CL_DEPTH) w[d] = top[d * pitch];
-    unrolled (m, s.tile, PT_CL_TILE) {
-        unrolled (q, quads(terms), PT_CL_DEPTH / 4) {
-            float4 x = window4(s, windows[m], k + 4 * q, whole);
+    column += k * quads(s.width);
+    unrolled (d, s.round, PT_CL_DEPTH) w[d] = column[d * quads(s.width)];
+    unrolled (q, s.round / 4, PT_CL_DEPTH / 4) {
+        unrolled (m, s.tile, PT_CL_TILE) {
+            float4 x = window4(s, windows[m], k + 4 * q, true);
             sums[m] = fma((float4)(x.x), w[4 * q], sums[m]);
-            if (4 * q + 1 < terms) sums[m] = fma((float4)(x.y), w[4 * q + 1], sums[m]);
-            if (4 * q + 2 < terms) sums[m] = fma((float4)(x.z), w[4 * q + 2], sums[m]);
-            if (4 * q + 3 < terms) sums[m] = fma((float4)(x.w), w[4 * q + 3], sums[m]);
+            sums[m] = fma((float4)(x.y), w[4 * q + 1], sums[m]);
+            sums[m] = fma((float4)(x.z), w[4 * q + 2], sums[m]);
+            sums[m] = fma((float4)(x.w), w[4 * q + 3], sums[m]);
         }
     }
 }
 
-/* Every slice but the last is a whole number of rounds. */
-INLINE void add_slice(team t, stage s, float4 *sums, const window *windows, uint column,
+/* Whole rounds, and then single terms. Every slice but the last is a whole number of rounds. */
+INLINE void add_slice(stage s, float4 *sums, const window *windows, global const float4 *column,
                       uint slice) {
     uint k = slice * s.depth, end = min(k + s.depth, s.window), covered = end;
     unrolled (m, s.tile, PT_CL_TILE) covered = min(covered, windows[m].count);
-    for (; k + round_of(s) <= covered; k += round_of(s))
-        add_round(t, s, sums, windows, column, k, true);
-    if (!overhangs(s) && s.window % round_of(s) == 0) return;
-    for (; k < end; k += round_of(s)) add_round(t, s, sums, windows, column, k, false);
+#pragma unroll 1 /* Unrolled, it would load more weights ahead than registers hold. */
+    for (; k + s.round <= covered; k += s.round) add_round(s, sums, windows, column, k);
+    if (!overhangs(s) && s.window % s.round == 0) return;
+    for (; k < end; k++) {
+        float4 w = column[k * quads(s.width)];
+        unrolled (m, s.tile, PT_CL_TILE) {
+            float x = !overhangs(s) || k < windows[m].count ? windows[m].x[k] : 0;
+            sums[m] = fma((float4)(x), w, sums[m]);
+        }
+    }
 }
 
 INLINE SPACE float4 *slice_sum(place p, stage s, uint slice, uint column) {
@@ -88,7 +90,11 @@ INLINE void finish(stage s, place p, uint column, float4 sum) {
 /* A tile takes tokens that are far apart, so that neighbouring work-items touch neighbouring ones.
  * In ragged rows it takes a run of them instead, so that whole tiles of padding are skipped. */
 INLINE place tile_member(team t, stage s, uint tile, uint tiles, uint m) {
-    return locate(t, s, s.ragged ? tile * s.tile + m : m * tiles + tile, 1);
+    uint item = s.ragged ? tile * s.tile + m : m * tiles + tile, items = jobs_of(t, s, 1);
+    bool beyond = items % s.tile != 0 && item >= items;
+    place p = locate(t, s, beyond ? 0 : item, 1);
+    if (beyond) p.length = 0;
+    return p;
 }
 
 INLINE void multiply_tile(team t, stage s, uint tile, uint tiles, uint column, uint slice) {
@@ -98,16 +104,16 @@ INLINE void multiply_tile(team t, stage s, uint tile, uint tiles, uint column, u
     bool needed = false;
     unrolled (m, s.tile, PT_CL_TILE) {
         place p = tile_member(t, s, tile, tiles, m);
-        needed |= p.token < p.length;
-        if (p.token >= p.length) p.token = 0; /* Computed and dropped, to spare the loop a test. */
+        needed |= is_real(s, p);
+        if (!is_real(s, p)) p.token = 0; /* Computed and dropped, to spare the loop a test. */
         windows[m] = window_of(p, s);
         sums[m] = bias;
     }
     if (!needed) return;
-    add_slice(t, s, sums, windows, column, slice);
+    add_slice(s, sums, windows, (global const float4 *)(t.weights + s.weight) + column, slice);
     unrolled (m, s.tile, PT_CL_TILE) {
         place p = tile_member(t, s, tile, tiles, m);
-        if (p.token >= p.length) continue;
+        if (!is_real(s, p)) continue;
         if (s.slices == 1)
             finish(s, p, column, sums[m]);
         else
@@ -116,7 +122,7 @@ INLINE void multiply_tile(team t, stage s, uint tile, uint tiles, uint column, u
 }
 
 INLINE void linear(team t, stage s) {
-    uint columns = quads(s.width), tiles = (t.rows * tokens_of(t, s) + s.tile - 1) / s.tile;
+    uint columns = quads(s.width), tiles = (jobs_of(t, s, 1) + s.tile - 1) / s.tile;
     for (uint job = t.id; job < columns * tiles * s.slices; job += t.size) {
         uint rest = job / columns, slice = s.slices == 1 ? 0 : rest / tiles;
         multiply_tile(t, s, rest - slice * tiles, tiles, job % columns, slice);

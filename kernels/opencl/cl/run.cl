@@ -1,6 +1,6 @@
-/* The kernels that run stages. The host may define CALLS and GRADIENT_CALLS: the stages of one
- * program, with their shapes as constants. Otherwise they are read from a buffer, and one build
- * serves every program. */
+/* The kernels that run stages. A SPECIALISED text has either CALLS or GRADIENT_CALLS: stages of one
+ * program, with their shapes as constants, and perhaps GROUP_SIZE and GROUP_ROWS too. Otherwise the
+ * stages are read from a buffer, and one build serves every program. */
 
 #define FENCE (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
@@ -14,12 +14,13 @@
 #define WHOLE_LAUNCH                                                                               \
     {                                                                                              \
         .id = get_global_id(0), .size = get_global_size(0), .rows = launch.rows,                   \
-        .longest = launch.longest, .arena = (SPACE float *)arena,                                  \
+        .given = launch.rows, .longest = launch.longest, .arena = (SPACE float *)arena,            \
         .weights = (global const float *)weights, .input = input, .starts = starts,                \
         .output = output, .partials = partials, .seed = launch.seed,                               \
         .loss_scale = launch.loss_scale                                                            \
     }
 
+#ifndef SPECIALISED
 #define CASE(function)                                                                             \
     case PT_CL_STAGE_##function: function(t, s); break;
 
@@ -31,23 +32,48 @@ __attribute__((noinline)) static void run_stage(team t, stage s) {
     switch (s.function) { PT_CL_INFERENCE_STAGES(CASE) }
 #endif
 }
+#endif
 
 /* Every work-item reaches every barrier, whichever stages are asked for. */
+#ifdef GROUP_SIZE
+#define EXACT __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+/* launch.first is 0, but a compiler that saw the same id in each stage would keep all that it
+ * derives from it in registers. The remainder tells it the range. */
+#define CALL(number, function, fields)                                                             \
+    t.id = ((uint)get_local_id(0) + number * launch.first) % GROUP_SIZE;                           \
+    function(t, fields);                                                                           \
+    barrier(FENCE);
+#else
+#define EXACT
 #define CALL(number, function, fields)                                                             \
     if (number - launch.first < launch.count) function(t, fields);                                 \
     barrier(FENCE);
+#endif
 
+INLINE void narrow_to_group(team *t, pt_cl_launch launch) {
+    t->id = get_local_id(0);
+    t->size = get_local_size(0);
+    t->first_row = get_group_id(0) * launch.group_rows;
+    t->given = launch.rows - t->first_row;
+    t->rows = min(launch.group_rows, t->given);
+    if (!ARENA_IS_LOCAL) t->arena += t->first_row * launch.stride;
+#ifdef GROUP_SIZE
+    t->size = GROUP_SIZE;
+#endif
+#ifdef GROUP_ROWS
+    t->rows = GROUP_ROWS;
+#endif
+}
+
+#ifndef GRADIENT_CALLS
 /* No barrier spans work-groups. So a launch either gives each work-group its own rows, or runs a
  * single stage. */
-kernel void run(PARAMETERS) {
+kernel EXACT void run(PARAMETERS) {
     team t = WHOLE_LAUNCH;
-    if (ARENA_IS_LOCAL || launch.group_rows) {
-        t.id = get_local_id(0);
-        t.size = get_local_size(0);
-        t.first_row = get_group_id(0) * launch.group_rows;
-        t.rows = ARENA_IS_LOCAL ? 1 : min(launch.group_rows, launch.rows - t.first_row);
-        if (!ARENA_IS_LOCAL) t.arena += t.first_row * launch.stride;
-    }
+#ifndef GROUP_SIZE
+    if (launch.group_rows)
+#endif
+        narrow_to_group(&t, launch);
 #ifdef CALLS
     CALLS
 #else
@@ -57,8 +83,9 @@ kernel void run(PARAMETERS) {
     }
 #endif
 }
+#endif
 
-#if TRAINING
+#if TRAINING && !defined CALLS
 #define GRADIENT_CALL(number, function, fields)                                                    \
     case number: function(t, fields); break;
 
@@ -66,7 +93,7 @@ kernel void run(PARAMETERS) {
 kernel void run_gradients(PARAMETERS) {
     team t = WHOLE_LAUNCH;
     uint number = launch.first + get_group_id(1);
-#ifdef CALLS
+#ifdef GRADIENT_CALLS
     switch (number) { GRADIENT_CALLS }
 #else
     run_stage(t, stages[number]);

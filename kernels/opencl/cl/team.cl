@@ -10,7 +10,7 @@
 /* Runs a statement for each i below count, which is at most the literal `most`. An array that is
  * indexed by i stays in registers only if the loop unrolls fully, and a compiler may decide that
  * before it has inlined enough to know the count. */
-#ifdef CALLS
+#ifdef SPECIALISED
 #define unrolled(i, count, most)                                                                   \
     _Pragma("unroll") for (uint i = 0; i < (most); i++) if (i < (count))
 #else
@@ -22,6 +22,7 @@ typedef pt_cl_stage stage;
 typedef struct {
     uint id, size;
     uint first_row, rows, longest;
+    uint given; /* Rows in the batch from first_row on. Any others are computed and dropped. */
     SPACE float *arena; /* Of the first row. */
     global const float *weights, *input;
     global const uint *starts; /* The tokens before each ragged row of the batch. */
@@ -34,7 +35,7 @@ typedef struct {
 typedef struct {
     uint job, row, token, part;
     uint element; /* token * parts + part */
-    uint length;  /* The tokens of this row; 0 past the last row. */
+    uint length;  /* The tokens of this row. */
     SPACE float *values;
 } place;
 
@@ -46,22 +47,28 @@ INLINE uint tokens_before(team t, stage s, uint row) {
     return s.ragged ? t.starts[t.first_row + row] : (t.first_row + row) * s.tokens;
 }
 
+INLINE uint jobs_of(team t, stage s, uint parts) { return t.rows * tokens_of(t, s) * parts; }
+
 INLINE place locate(team t, stage s, uint job, uint parts) {
-    uint item = job / parts, tokens = tokens_of(t, s);
-    place p = {job, item / tokens, item % tokens, job % parts, 0, 0, t.arena};
-    p.element = p.token * parts + p.part;
-    if (p.row < t.rows) {
-        p.length = s.ragged ? tokens_before(t, s, p.row + 1) - tokens_before(t, s, p.row) : tokens;
-        p.values += p.row * s.stride;
-    }
+    uint tokens = tokens_of(t, s), row = job / (tokens * parts);
+#if GROUP_ROWS == 1
+    row = 0;
+#endif
+    uint element = job - row * tokens * parts, token = tokens == 1 ? 0 : element / parts;
+    place p = {job, row, token, element - token * parts, element, tokens, t.arena + row * s.stride};
+    if (s.ragged && job < jobs_of(t, s, parts))
+        p.length = tokens_before(t, s, row + 1) - tokens_before(t, s, row);
     return p;
 }
 
+/* False in the padding after a short row. */
+INLINE bool is_real(stage s, place p) { return s.ragged ? p.token < p.length : p.length > 0; }
+
 /* Runs a statement for this work-item's share of the jobs, with `parts` jobs for each token. */
 #define foreach(p, t, s, parts)                                                                    \
-    for (place p = locate(t, s, (t).id, parts); p.row < (t).rows;                                  \
+    for (place p = locate(t, s, (t).id, parts); p.job < jobs_of(t, s, parts);                      \
          p = locate(t, s, p.job + (t).size, parts))                                                \
-        if (p.token < p.length)
+        if (is_real(s, p))
 
 /* The token of a place, in a value of the stage's width. */
 INLINE SPACE float *token_of(place p, stage s, uint value) {

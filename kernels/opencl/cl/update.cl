@@ -1,4 +1,5 @@
 /* The end of a training step: whole gradients, their norm, AdamW, and the weights of the next. */
+#ifndef CALLS
 
 /* The sum of a value over the work-group, for each of its work-items. scratch has a float for each
  * work-item of the launch. */
@@ -65,3 +66,4 @@ kernel void repack(uint count, global const uint2 *restrict moves,
     for (uint i = get_global_id(0); i < count; i += get_global_size(0))
         weights[moves[i].x] = params[moves[i].y];
 }
+#endif

@@ -1,8 +1,13 @@
-target_link_options(kernels_opencl_device PRIVATE LINKER:--wrap=clGetDeviceInfo,--wrap=glob)
-foreach(call IN ITEMS BuildProgram CreateBuffer SetKernelArg GetKernelWorkGroupInfo
-                      EnqueueNDRangeKernel)
-  target_link_options(kernels_opencl_calls PRIVATE LINKER:--wrap=cl${call})
-endforeach()
+# pt_wrap(SUITE FUNCTION...): routes the calls to these functions through the suite.
+function(pt_wrap suite)
+  list(TRANSFORM ARGN PREPEND LINKER:--wrap=)
+  target_link_options(kernels_opencl_${suite} PRIVATE ${ARGN})
+endfunction()
+
+pt_wrap(device clGetDeviceInfo clGetPlatformIDs glob dlopen)
+pt_wrap(calls clBuildProgram clCreateBuffer clReleaseMemObject clSetKernelArg
+        clGetKernelWorkGroupInfo clEnqueueNDRangeKernel clGetEventInfo clFinish nanosleep)
+pt_wrap(tuning clCreateProgramWithSource clEnqueueNDRangeKernel clEnqueueReadBuffer clock_gettime)
 
 # No row fits in so little local memory, and no shape is a multiple of such work-groups.
 foreach(suite IN ITEMS vectors forward attention batches gradients steps)

@@ -1,11 +1,13 @@
 /* What the back end asks of the driver. The linker routes those calls through this file. */
 #include <glob.h>
 
-#include "kernels/opencl/runner.h"
+#include "kernels/opencl/shape.h"
 #include "tests/kernels/opencl/opencl.h"
 
 static struct {
-    int builds, buffers, launches;
+    int builds, buffers, launches, finishes, naps;
+    size_t held_bytes; /* In buffers. */
+    int slow_until;    /* Work seems to go on until so many naps. */
     size_t largest_buffer, largest_group, largest_local, most_groups;
     size_t kernel_group_limit; /* If not 0, what each kernel reports. */
     int failing_launch;        /* If not 0, the one that fails. */
@@ -19,6 +21,10 @@ static void raise_to(size_t *largest, size_t value) {
 #define SPY(name) __typeof__(name) __real_##name, __wrap_##name
 SPY(clBuildProgram);
 SPY(clCreateBuffer);
+SPY(clReleaseMemObject);
+SPY(clGetEventInfo);
+SPY(clFinish);
+SPY(nanosleep);
 SPY(clSetKernelArg);
 SPY(clGetKernelWorkGroupInfo);
 SPY(clEnqueueNDRangeKernel);
@@ -32,8 +38,29 @@ cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_
 cl_mem __wrap_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *contents,
                              cl_int *status) {
     seen.buffers++;
+    seen.held_bytes += size;
     if (!(flags & CL_MEM_ALLOC_HOST_PTR)) raise_to(&seen.largest_buffer, size);
     return __real_clCreateBuffer(context, flags, size, contents, status);
+}
+
+cl_int __wrap_clReleaseMemObject(cl_mem buffer) {
+    size_t size = 0;
+    clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+    seen.held_bytes -= size;
+    return __real_clReleaseMemObject(buffer);
+}
+
+cl_int __wrap_clGetEventInfo(cl_event event, cl_event_info what, size_t size, void *value,
+                             size_t *used) {
+    cl_int status = __real_clGetEventInfo(event, what, size, value, used);
+    if (seen.naps < seen.slow_until) *(cl_int *)value = CL_RUNNING;
+    return status;
+}
+
+cl_int __wrap_clFinish(cl_command_queue queue) { return seen.finishes++, __real_clFinish(queue); }
+
+int __wrap_nanosleep(const struct timespec *time, struct timespec *left) {
+    return seen.naps++, __real_nanosleep(time, left);
 }
 
 cl_int __wrap_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
@@ -149,6 +176,45 @@ START_TEST(a_reloaded_model_needs_no_build) {
     pt_case_free(&t);
 }
 
+/* With an H100's limits and the daemon's most slots. Without local memory is the worst case. */
+START_TEST(a_hundred_models_fit_in_two_gigabytes) {
+    enum { SLOTS = 9 };
+    pt_cl_device *device = pt_test_opencl();
+    device->units = 132;
+    device->local_bytes = 16;
+    pt_net *nets[2];
+    size_t bytes[2];
+    for (int i = 0; i < 2; i++) { /* The second has the longer rows, and 1.3 MB of weights. */
+        pt_case t = pt_case_new(
+            pt_test_format("{\"input\":{\"size\":%d},\"layers\":[{\"type\":\"dense\",\"size\":640},"
+                           "{\"type\":\"dense\",\"size\":260}]}",
+                           248 + i),
+            1);
+        nets[i] = pt_test_net(&device->base, &t.program, t.params, SLOTS);
+        bytes[i] = seen.held_bytes;
+        pt_case_free(&t);
+    }
+    ck_assert_uint_le(bytes[1] - bytes[0], 20000000);
+    ck_assert_uint_le(bytes[0] + 99 * (bytes[1] - bytes[0]), 2000000000);
+    pt_net_free(nets[0]);
+    pt_net_free(nets[1]);
+}
+
+START_TEST(a_driver_that_spins_is_not_asked_to_wait) {
+    pt_test_opencl()->spins = true;
+    pt_case t = pt_test_tiny_model(false);
+    ck_assert(pt_case_draw(&t, 2, PT_ROWS_CLEAR));
+    pt_case_check(&t);
+    pt_net *net = net_of(&t);
+    seen.finishes = seen.naps = 0;
+    seen.slow_until = 3;
+    launches_for(&t, net, 0, 2);
+    ck_assert_int_eq(seen.finishes, 0);
+    ck_assert_int_ge(seen.naps, 3);
+    pt_net_free(net);
+    pt_case_free(&t);
+}
+
 START_TEST(a_row_stays_in_local_memory_only_if_it_fits) {
     setenv("PT_TEST_LOCAL_BYTES", _i ? "64" : "0", 1);
     pt_test_opencl();
@@ -226,6 +292,8 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, a_long_row_is_spread_over_the_device_and_a_short_one_is_not);
     tcase_add_loop_test(tests, a_training_step_is_five_launches, 0, 2);
     tcase_add_test(tests, no_request_pays_for_a_build_or_a_buffer);
+    tcase_add_test(tests, a_hundred_models_fit_in_two_gigabytes);
+    tcase_add_test(tests, a_driver_that_spins_is_not_asked_to_wait);
     tcase_add_test(tests, a_reloaded_model_needs_no_build);
     tcase_add_loop_test(tests, a_row_stays_in_local_memory_only_if_it_fits, 0, 2);
     tcase_add_loop_test(tests, work_groups_obey_the_option_and_the_kernel, 0, 2);

@@ -1,12 +1,15 @@
-/* Finding a device. The linker routes two calls through this file, to stage a GPU or its lack. */
+/* Finding a device. The linker routes some calls through this file, to stage a GPU or its lack. */
 #include <dlfcn.h>
 #include <glob.h>
 
-#include "kernels/opencl/runner.h"
+#include "kernels/opencl/discovery.h"
+#include "kernels/opencl/shape.h"
 #include "tests/kernels/opencl/opencl.h"
 
 static cl_device_type claimed_type;
-static bool has_device_file = true;
+static cl_uint claimed_vendor, claimed_units, claimed_units_each;
+static const char *device_file = "renderD"; /* Part of the name of the only one. */
+static bool no_vendor_files;
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 __typeof__(clGetDeviceInfo) __real_clGetDeviceInfo, __wrap_clGetDeviceInfo;
@@ -15,14 +18,34 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t size,
                               size_t *used) {
     cl_int status = __real_clGetDeviceInfo(id, what, size, value, used);
     if (what == CL_DEVICE_TYPE && claimed_type) *(cl_device_type *)value = claimed_type;
+    if (what == CL_DEVICE_VENDOR_ID && claimed_vendor) *(cl_uint *)value = claimed_vendor;
+    if (what == CL_DEVICE_MAX_COMPUTE_UNITS && claimed_units) *(cl_uint *)value = claimed_units;
+    if (what == CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL) *(cl_uint *)value = claimed_units_each;
     return status;
+}
+
+__typeof__(clGetPlatformIDs) __real_clGetPlatformIDs, __wrap_clGetPlatformIDs;
+
+cl_int __wrap_clGetPlatformIDs(cl_uint size, cl_platform_id *platforms, cl_uint *count) {
+    if (!no_vendor_files) return __real_clGetPlatformIDs(size, platforms, count);
+    setenv("OCL_ICD_VENDORS", pt_test_path(""), 1); /* The loader reads it once. */
+    cl_int status = __real_clGetPlatformIDs(size, platforms, count);
+    unsetenv("OCL_ICD_VENDORS");
+    return status;
+}
+
+__typeof__(dlopen) __real_dlopen, __wrap_dlopen;
+
+void *__wrap_dlopen(const char *name, int flags) {
+    bool stand_in = no_vendor_files && !strcmp(name, "libnvidia-opencl.so.1");
+    return __real_dlopen(stand_in ? "libpocl.so.2" : name, flags);
 }
 
 __typeof__(glob) __wrap_glob;
 
 int __wrap_glob(const char *pattern, int flags, int (*fail)(const char *, int), glob_t *found) {
-    (void)pattern, (void)flags, (void)fail, (void)found;
-    return has_device_file ? 0 : GLOB_NOMATCH;
+    (void)flags, (void)fail, (void)found;
+    return strstr(pattern, device_file) ? 0 : GLOB_NOMATCH;
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -46,7 +69,7 @@ START_TEST(without_a_driver_opencl_says_so_and_auto_takes_the_cpu) {
 }
 
 START_TEST(without_a_device_file_auto_loads_no_driver) {
-    has_device_file = false;
+    device_file = "none";
     check_auto("cpu", "no device file");
     ck_assert(!dlopen("libpocl.so.2", RTLD_LAZY | RTLD_NOLOAD));
 }
@@ -66,6 +89,39 @@ START_TEST(a_cpu_gets_the_general_kernel_even_as_the_default_device) {
 START_TEST(auto_takes_a_gpu) {
     claimed_type = CL_DEVICE_TYPE_GPU;
     check_auto("opencl", "found a GPU");
+}
+
+START_TEST(a_gpu_that_no_driver_offers_is_explained) {
+    claimed_type = CL_DEVICE_TYPE_CPU;
+    device_file = _i ? "dxg" : "/sys/module/nvidia";
+    const char *hint = _i ? "WSL 2, for which NVIDIA has no OpenCL" : "needs /dev/nvidia0";
+    check_auto("cpu", hint);
+    pt_device_entry list[PT_DEVICE_LIST_SIZE];
+    pt_error no_gpu;
+    ck_assert_uint_gt(pt_device_list(list, &no_gpu), 0);
+    pt_test_contains(no_gpu.message, hint);
+}
+
+START_TEST(nvidias_library_is_found_without_its_vendor_file) {
+    unsetenv("OCL_ICD_VENDORS");
+    unsetenv("OCL_ICD_FILENAMES");
+    no_vendor_files = true;
+    pt_test_opencl();
+    pt_case t = pt_test_tiny_model(false);
+    ck_assert(pt_case_draw(&t, 2, PT_ROWS_CLEAR));
+    pt_case_check(&t);
+    pt_case_free(&t);
+}
+
+START_TEST(intels_execution_units_are_counted_in_whole_cores) {
+    static const cl_uint cases[][3] = {
+        {PT_CL_INTEL, 8, 64}, {PT_CL_INTEL, 0, 32}, {PT_CL_NVIDIA, 0, 512}};
+    claimed_type = CL_DEVICE_TYPE_GPU;
+    claimed_units = 512;
+    claimed_vendor = cases[_i][0];
+    claimed_units_each = cases[_i][1];
+    ck_assert_uint_eq(pt_test_opencl()->units, cases[_i][2]);
+    ck_assert_int_eq(pt_test_opencl()->spins, claimed_vendor == PT_CL_NVIDIA);
 }
 
 static float *outputs(const pt_case *t, size_t rows) {
@@ -121,6 +177,9 @@ void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, auto_takes_no_opencl_device_but_a_gpu, 0, 3);
     tcase_add_test(tests, a_cpu_gets_the_general_kernel_even_as_the_default_device);
     tcase_add_test(tests, auto_takes_a_gpu);
+    tcase_add_loop_test(tests, a_gpu_that_no_driver_offers_is_explained, 0, 2);
+    tcase_add_test(tests, nvidias_library_is_found_without_its_vendor_file);
+    tcase_add_loop_test(tests, intels_execution_units_are_counted_in_whole_cores, 0, 3);
     tcase_add_test(tests, the_kernels_for_a_gpu_give_the_same_bits);
     tcase_add_test(tests, a_large_batch_goes_from_and_to_pinned_floats);
 }

@@ -21,7 +21,8 @@ static float hard_score(int kind, uint64_t *random) {
 
 /* Each query is 1 and each head has one channel, so a score is exactly its key. */
 START_TEST(the_choice_is_exact_whatever_the_scores) {
-    uint32_t tokens = _i < SCORE_KINDS ? 23 : PT_CL_KEY_MEMORY + 9;
+    /* By a network, by radix selection among remembered scores, and among recomputed ones. */
+    uint32_t tokens = (uint32_t[]){23, 70, PT_CL_KEY_MEMORY + 9}[_i / SCORE_KINDS];
     pt_program program = {0};
     pt_program_add(&program, (pt_op){.kind = PT_OP_INPUT, .tokens = tokens, .width = 3});
     pt_attention attention = {.heads = 1, .head_size = 1, .causal = true, .keep = 0.3};
@@ -61,7 +62,7 @@ START_TEST(the_gradient_holds_past_the_remembered_keys_and_for_wide_heads) {
 }
 
 void pt_test_add(TCase *tests) {
-    tcase_add_loop_test(tests, the_choice_is_exact_whatever_the_scores, 0, 2 * SCORE_KINDS);
+    tcase_add_loop_test(tests, the_choice_is_exact_whatever_the_scores, 0, 3 * SCORE_KINDS);
     tcase_add_loop_test(tests, the_gradient_holds_past_the_remembered_keys_and_for_wide_heads, 0,
                         2);
 }

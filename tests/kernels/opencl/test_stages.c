@@ -1,6 +1,6 @@
 /* Every stage, under every way of sharing out rows. It is small enough for Oclgrind. */
-#include "kernels/opencl/runner.h"
 #include "kernels/opencl/schedule.h"
+#include "kernels/opencl/shape.h"
 #include "tests/kernels/opencl/opencl.h"
 
 static void mark_stages(bool used[PT_CL_FUNCTIONS], pt_case t, size_t training_rows) {

@@ -54,6 +54,8 @@ pt_net *pt_test_net(pt_device *device, const pt_program *program, const float *p
     pt_error err;
     pt_net *net = pt_net_new(device, program, params, slots, &err);
     pt_test_ok(net != NULL, &err);
+    const char *fault = pt_net_describe(net)->fault;
+    ck_assert_msg(!*fault, "a kernel was rejected: %s", fault);
     return net;
 }
 

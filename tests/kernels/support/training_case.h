@@ -15,7 +15,7 @@ typedef enum {
     PT_TRAINING_CASES
 } pt_training_case;
 
-enum { PT_TRAINING_CASE_LOSSES = 3, PT_TRAINING_CASE_GROUPS = 128 };
+enum { PT_TRAINING_CASE_LOSSES = 3, PT_TRAINING_CASE_GROUPS = 320 };
 
 /* Replaces t's program by a training program; its averaged parameters differ from the others. */
 void pt_training_case_build(pt_case *t, pt_training_case training);
