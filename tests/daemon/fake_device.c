@@ -17,8 +17,9 @@ static const char *models;
 static pt_net *net_new(pt_device *device, const pt_program *program, const float *params,
                        unsigned slots, pt_error *err) {
     (void)device;
-    for (size_t cost; (cost = controls->stall_cost) && pt_program_cost(program, 1) >= (double)cost;)
-        usleep(2000);
+    bool stalls =
+        controls->stall_cost && pt_program_cost(program, 1) >= (double)controls->stall_cost;
+    while (stalls && controls->stall_cost) usleep(2000);
     if (controls->lack_memory) {
         pt_fail_memory(err);
         return NULL;
@@ -29,7 +30,7 @@ static pt_net *net_new(pt_device *device, const pt_program *program, const float
     }
     fake_net *net = calloc(1, sizeof *net);
     if (!net) abort();
-    net->real = pt_net_new(cpu, program, params, slots, err);
+    if (!stalls) net->real = pt_net_new(cpu, program, params, slots, err);
     return &net->base;
 }
 

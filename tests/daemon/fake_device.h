@@ -11,8 +11,9 @@ typedef struct {
     atomic_size_t stall_rows; /* While not 0, a batch with at least this many rows waits. */
     atomic_size_t fail_from;  /* If not 0, the batch from which on it fails, counting from 1. */
     atomic_bool fail_loads;
-    atomic_size_t stall_cost; /* While not 0, a load whose rows cost at least this much waits. */
-    atomic_bool lack_memory;  /* For loads. */
+    /* While not 0, a load whose rows cost at least this much waits. Its net must never be run. */
+    atomic_size_t stall_cost;
+    atomic_bool lack_memory;                    /* For loads. */
     atomic_size_t batches, rows, largest_batch; /* That it has begun. */
     atomic_size_t on_main_thread;               /* Batches. */
 } fake_controls;

@@ -40,7 +40,7 @@ START_TEST(base_is_listed_last_and_a_file_takes_its_place) {
     ck_assert(base->timeframe_seconds == 0 && base->bars_needed <= 64);
     ck_assert(base->bars_wanted >= base->bars_needed && base->bars_wanted <= 8192);
     ck_assert_uint_eq(base->n_horizons, 3);
-    ck_assert_mem_eq(base->horizons, ((uint32_t[]){1, 5, 24}), 3 * sizeof(uint32_t));
+    ck_assert(base->horizons[0] == 1 && base->horizons[1] == 5 && base->horizons[2] == 24);
 
     const char *path = save_dense("base", 7, 1);
     eventually(last_listed(fd, 3)->output_size == 7);
