@@ -131,7 +131,7 @@ static bool gets_its_own_answers(pareto_client *client, size_t rows) {
 }
 
 static int local_port_of_the_one_socket(void) {
-    struct sockaddr_in address = {0}, peer;
+    struct sockaddr_in address = {0}, peer = {0};
     for (int fd = 3; fd < 64; fd++)
         if (!getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) &&
             peer.sin_family == AF_INET)

@@ -23,7 +23,7 @@ struct Deal {
 };
 
 /* What the server does with one valid request. */
-struct Reply {
+struct Reply { // NOLINT(clang-analyzer-optin.performance.Padding): tests give the code first.
     uint code;
     double share = 0;   /* Of the volume, filled */
     ulong delay_ms = 0; /* after this long, */

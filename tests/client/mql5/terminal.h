@@ -133,12 +133,13 @@ inline void Alert(const string &text) {
 }
 /* More than 2 in a second or 10 in a minute turn it off. */
 inline void SendNotification(const string &text) {
-    std::vector<ulong> &times = terminal.notified_ms;
-    times.push_back(terminal.uptime_ms);
-    auto within = [&](size_t count, ulong ms) {
-        return times.size() >= count && times.back() - times[times.size() - count] <= ms;
-    };
-    terminal.notifications_disabled |= within(3, 1000) || within(11, 60000);
+    terminal.notified_ms.push_back(terminal.uptime_ms);
+    int in_a_second = 0, in_a_minute = 0;
+    for (ulong ms : terminal.notified_ms) {
+        in_a_second += terminal.uptime_ms - ms <= 1000;
+        in_a_minute += terminal.uptime_ms - ms <= 60000;
+    }
+    terminal.notifications_disabled |= in_a_second > 2 || in_a_minute > 10;
     if (!terminal.notifications_disabled && !terminal.tester && text.size() <= 255)
         terminal.notifications.push_back(text);
 }

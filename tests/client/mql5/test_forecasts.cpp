@@ -4,7 +4,8 @@
 /* The first Decide that was sent since the last call. */
 static const Pareto__V1__Decide *first_decide() {
     static pt_arena arena = {1 << 26, PT_OK, 0, nullptr};
-    const std::vector<uchar> sent = std::move(network.sent);
+    std::vector<uchar> sent;
+    sent.swap(network.sent);
     for (size_t at = 0;; at += PT_FRAME_HEADER + pt_frame_length(&sent.at(at))) {
         pt_error err;
         const auto *request = (const Pareto__V1__Request *)pt_frame_unpack(
