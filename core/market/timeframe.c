@@ -137,8 +137,7 @@ static bool is_daily_habit(const pt_timeframe *t) {
 static bool newest_belongs(const pt_timeframe *t) {
     int64_t span = t->seconds, gap = gap_at(t, 0);
     if (is_step(gap, span)) return true;
-    if (gap > span)
-        return gap <= LONGEST_HOLE && (in_step(t) || (span < PT_DAY && gap >= 2 * span));
+    if (gap > span) return in_step(t) || (span < PT_DAY && gap >= 2 * span);
     int64_t before = gap_at(t, 1);
     if (is_short(before, span)) return false;
     bool clocks_changed = span > PT_HOUR && gap == span - PT_HOUR;
@@ -158,12 +157,16 @@ pt_code pt_timeframe_check(const pt_timeframe *t, uint32_t model_seconds, pt_err
                        pt_time_format_span(other).text,
                        model_seconds ? "the model's" : "that of the earlier ones",
                        pt_time_format_span(t->seconds).text);
+    int64_t time = t->newest;
+    for (size_t age = 0; age < RUN && age < remembered(t); time -= gap_at(t, age++))
+        if (gap_at(t, age) > LONGEST_HOLE)
+            return pt_fail(err, PT_ERR_INVALID,
+                           "the bar of %s comes more than a year after the one before it",
+                           pt_time_format(time).text);
     if (newest_belongs(t)) return PT_OK;
     return pt_fail(err, PT_ERR_INVALID,
                    "the bar of %s comes %s after the one before it, which does not fit a series "
                    "whose timeframe is %s",
-                   pt_time_format(t->newest).text,
-                   gap_at(t, 0) > LONGEST_HOLE ? "more than a year"
-                                               : pt_time_format_span(gap_at(t, 0)).text,
+                   pt_time_format(t->newest).text, pt_time_format_span(gap_at(t, 0)).text,
                    pt_time_format_span(t->seconds).text);
 }

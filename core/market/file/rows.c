@@ -56,20 +56,21 @@ static inline void add_cell(pt_rows *rows, char *text, size_t size) {
 }
 
 /* Takes a row that is one whole line, with quotes only around cells. Nearly all are, and libcsv is
- * several times slower. */
+ * several times slower. It searches the line, as searching the copy would wait for each NUL. */
 static bool split_simple(pt_rows *rows) {
-    size_t size = strcspn(rows->start.at, "\r\n");
-    if (size >= PT_ROW_BYTES || !rows->start.at[size]) return false;
-    char *at = rows->text, *end = mempcpy(at, rows->start.at, size);
-    const char separator = *end = rows->dialect->separator;
-    const bool quotes = memchr(at, '"', size);
-    for (char *stop; at <= end; at = stop + 1) {
-        bool quoted = *at == '"';
-        stop = memchr(at + quoted, quoted ? '"' : separator, (size_t)(end + 1 - at) - quoted);
-        if (!stop || rows->count == PT_ROW_CELLS) return false;
-        if (quoted ? *++stop != separator : quotes && memchr(at, '"', (size_t)(stop - at)))
-            return false;
-        add_cell(rows, at, (size_t)(stop - at));
+    const char *line = rows->start.at, separator = rows->dialect->separator;
+    size_t size = strcspn(line, "\r\n");
+    if (size >= PT_ROW_BYTES || !line[size]) return false;
+    memcpy(rows->text, line, size);
+    const char *end = line + size, *quote = memchr(line, '"', size);
+    for (const char *at = line, *stop; at <= end; at = stop + 1) {
+        bool quoted = at == quote;
+        stop = memchr(at + quoted, quoted ? '"' : separator, (size_t)(end - at) - quoted);
+        if (quoted && (!stop || (++stop < end && *stop != separator))) return false;
+        if (!stop) stop = end;
+        if (quoted) quote = memchr(stop, '"', (size_t)(end - stop));
+        if ((quote && quote < stop) || rows->count == PT_ROW_CELLS) return false;
+        add_cell(rows, rows->text + (at - line), (size_t)(stop - at));
     }
     rows->next = past_line(rows->start, size);
     return true;

@@ -123,6 +123,17 @@ START_TEST(a_newest_bar_that_is_not_of_the_series_is_refused) {
     pt_test_contains(refusal(&timeframe, strangers[_i].seconds), strangers[_i].cause);
 }
 
+START_TEST(a_far_date_stays_refused_when_bars_follow_it) {
+    pt_timeframe timeframe = steady(PT_HOUR);
+    pt_timeframe_add(&timeframe, timeframe.newest + 800 * PT_DAY);
+    for (int i = 0; i < 16; i++) {
+        pt_test_contains(refusal(&timeframe, PT_HOUR),
+                         "2017-03-31T15:00:00 comes more than a year");
+        pt_timeframe_add(&timeframe, timeframe.newest + PT_HOUR);
+    }
+    ck_assert_str_eq(refusal(&timeframe, PT_HOUR), "");
+}
+
 START_TEST(any_timeframe_is_one_from_a_minute_to_a_week) {
     pt_error err;
     for (int i = 0; i < 2; i++) {
@@ -167,6 +178,7 @@ void pt_test_add(TCase *tests) {
                         COUNT_OF(intruders));
     tcase_add_loop_test(tests, a_newest_bar_that_is_not_of_the_series_is_refused, 0,
                         COUNT_OF(strangers));
+    tcase_add_test(tests, a_far_date_stays_refused_when_bars_follow_it);
     tcase_add_test(tests, any_timeframe_is_one_from_a_minute_to_a_week);
     tcase_add_test(tests, a_history_that_begins_with_daily_bars_has_the_timeframe_of_most);
     tcase_add_test(pt_test_with_data(), every_prefix_of_the_real_markets_passes);
