@@ -9,7 +9,8 @@ static void check_round_trip(const pt_bar_file *file) {
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (pt_bars_write(out, file->bars, file->count, NULL, &err) || fclose(out) ||
-        pt_bar_file_parse(&again, text, size, NULL, &err)) {
+        pt_bar_file_parse(&again, text, size,
+                          &(pt_bar_options){.decimal = "point", .jumps = "real"}, &err)) {
         fprintf(stderr, "%s\n", err.message);
         abort();
     }
@@ -25,8 +26,16 @@ static void check_round_trip(const pt_bar_file *file) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const pt_bar_options options[3] = {
-        {.date_order = "dmy", .decimal = "comma", .repeats = "first", .shift_hours = -7},
-        {.date_order = "mdy", .decimal = "point", .repeats = "last", .shift_hours = 0},
+        {.date_order = "dmy",
+         .decimal = "comma",
+         .repeats = "first",
+         .jumps = "splits",
+         .shift_hours = -7},
+        {.date_order = "mdy",
+         .decimal = "point",
+         .repeats = "last",
+         .inputs = "volume",
+         .shift_hours = 0},
         {.columns = "date,time,open,high,low,close,-,volume", .shift_hours = NAN},
     };
     pt_error err = {0};

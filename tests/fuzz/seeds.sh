@@ -31,6 +31,9 @@ seed_bars() {
     printf '"Jan 1%d, 2020","€1,600.5","1,500","1,700","1,400","1.2K"\n' 5 4 3 >>quoted.csv
     printf 'time,open,high,low,close\n13/01/2020 9:00 PM,null,null,null,null\n' >zones.csv
     printf '2020-01-02T0%d:00:00.000+02:00,1.5,1.7,1.4,1.6\n' 1 2 2 >>zones.csv
+    printf 'tic,date,o,h,l,c,adj close,split\nA,2020-01-02,8,9,7,8,2,0\nA,2020-01-03,2,3,1,2,2,4:1\n' >split.csv
+    printf '{"a":[{"t":1577923200,"mid":{"o":2,"h":3,"l":1,"c":"2"}}],"b":{"o":[1]}}' >candles.json
+    gzip <candles.json >candles.gz
 }
 
 # Prints the frame of a Request that is written as text.

@@ -113,7 +113,7 @@ static bool parse_input(const char *cell, char decimal, double *value) {
     char text[PT_INPUT_NAME_BYTES];
     size_t length = strlen(cell);
     if (length >= sizeof text) return false;
-    bool percent = cell[length - 1] == '%';
+    bool percent = length > 0 && cell[length - 1] == '%';
     *(char *)mempcpy(text, cell, length - percent) = '\0';
     if (!pt_number_parse(text, decimal, value) &&
         !pt_number_parse(text, decimal == '.' ? ',' : '.', value))

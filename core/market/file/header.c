@@ -178,7 +178,7 @@ static pt_code assign(pt_layout *layout, heading *headings, pt_rows *rows, pt_er
     choose_clock(layout, headings, rows);
     pt_layout_finish(layout, rows);
     for (int column = 0; column < PT_COLUMNS; column++)
-        if (layout->column[column] >= 0)
+        if (layout->column[column] >= 0 && layout->column[column] < (int)layout->width)
             memcpy(layout->name[column], headings[layout->column[column]].name,
                    sizeof headings->name);
     return PT_OK;

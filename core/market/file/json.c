@@ -6,6 +6,7 @@
 
 #include "base/charconv.h"
 #include "base/stamp.h"
+#include "core/market/file/decode.h"
 #include "core/market/file/names.h"
 
 enum { FEWEST_CELLS = 5, MOST_DEPTH = 8, MOST_BRANCHES = 64, NAME_BYTES = 128 };
@@ -31,8 +32,7 @@ bool pt_json_candles_begin(const char *text) {
     if (*text != '[' && *text != '{') return false;
     char next = text[1 + strspn(text + 1, blanks)];
     if (*text == '{') return next == '"' || next == '}';
-    return next == '[' || next == '{' || next == ']' ||
-           (next >= '0' && next <= '9' && text[strcspn(text, ",]")] == ',');
+    return next == '[' || next == '{' || next == ']';
 }
 
 static bool is_container(const json_t *value) {
@@ -108,7 +108,10 @@ static void put_value(FILE *out, const json_t *value) {
                                            : text);
 }
 
-/* The values that a candle has under the keys of the first; for no candle, those keys. */
+/* Candles with few of the first one's keys could make a table far larger than their JSON. */
+static bool is_full(FILE *out) { return ftell(out) > PT_DECODE_MOST_BYTES; }
+
+/* The values that a candle has under the keys of the first, or as a heading those keys. */
 static void put_record(FILE *out, json_t *first, json_t *candle, const char *outer, bool heading) {
     const char *key;
     json_t *value;
@@ -129,11 +132,13 @@ static void put_records(FILE *out, const table *t) {
     put_record(out, first, NULL, NULL, true);
     size_t i;
     json_array_foreach(t->candles, i, candle) {
+        if (is_full(out)) return;
         fputc('\n', out);
         put_record(out, first, candle, NULL, false);
     }
     const char *date;
     json_object_foreach(t->candles, date, candle) {
+        if (is_full(out)) return;
         fputc('\n', out);
         put_text(out, date);
         put_record(out, first, candle, NULL, false);
@@ -170,6 +175,7 @@ static void put_columns(FILE *out, const table *t) {
     }
     void *label = json_object_iter(longest);
     for (size_t i = 0; i < count; i++, label = json_object_iter_next(longest, label)) {
+        if (is_full(out)) return;
         fputc('\n', out);
         if (label)
             put_text(out, json_object_iter_key(label));
@@ -201,12 +207,20 @@ static json_t *load_values(const char *text, size_t size, pt_error *err) {
 static char *write_table(const table *t, size_t *size, pt_error *err) {
     char *csv = NULL;
     FILE *out = open_memstream(&csv, size);
-    if (out) {
-        (t->shape == LISTS ? put_lists : t->shape == COLUMNS ? put_columns : put_records)(out, t);
-        if (!(ferror(out) | fclose(out))) return csv;
+    if (!out) {
+        pt_fail_memory(err);
+        return NULL;
     }
+    (t->shape == LISTS ? put_lists : t->shape == COLUMNS ? put_columns : put_records)(out, t);
+    bool full = is_full(out);
+    if (ferror(out) | fclose(out))
+        pt_fail_memory(err);
+    else if (full)
+        pt_fail(err, PT_ERR_TOO_LARGE, "as a table it passes the limit of %d bytes",
+                PT_DECODE_MOST_BYTES);
+    else
+        return csv;
     free(csv);
-    pt_fail_memory(err);
     return NULL;
 }
 

@@ -74,8 +74,8 @@ bool pt_layout_uses(const pt_layout *layout, int column) {
  */
 static void guess_symbols(pt_layout *layout, const pt_rows *bar) {
     int best = -1, best_merit = 0;
-    for (int column = 0; column < (int)bar->count; column++) {
-        const char *cell = bar->cells[column];
+    for (int column = 0; column < (int)layout->width; column++) {
+        const char *cell = pt_rows_cell(bar, column);
         if (!pt_is_letter(cell[strspn(cell, "#^$.0123456789")]) || pt_number_missing(cell) ||
             pt_number_is(cell) || pt_layout_uses(layout, column))
             continue;

@@ -168,7 +168,8 @@ static pt_code choose_clock(const survey *s, const pt_layout *layout, const char
 /* A spreadsheet may group a volume's thousands with the prices' decimal mark, as in 65.937. That
  * shows where a volume fits no other reading, where it counts ticks, or where all have three
  * decimals except for those below a thousand, which have none. */
-static char choose_volume_decimal(const pt_layout *layout, pt_rows *rows, char own, pt_error *err) {
+static char choose_volume_decimal(const pt_layout *layout, pt_rows *rows, char own, bool given,
+                                  pt_error *err) {
     char other = own == '.' ? ',' : '.';
     bool fits_other_only = false, ungrouped = false, small = false;
     size_t doubtful = 0;
@@ -189,9 +190,8 @@ static char choose_volume_decimal(const pt_layout *layout, pt_rows *rows, char o
         doubtful += cell[digits] == own ? (cell[length - 1] == '0' ? 3 : 1) : 0;
     }
     bool ticks = strcasestr(layout->name[PT_COLUMN_VOLUME], "tick");
-    return fits_other_only || (!ungrouped && (ticks ? doubtful > 0 : small && doubtful >= 3))
-               ? other
-               : own;
+    bool grouped = !given && !ungrouped && (ticks ? doubtful > 0 : small && doubtful >= 3);
+    return fits_other_only || grouped ? other : own;
 }
 
 pt_code pt_notation_find(pt_notation *notation, const pt_layout *layout, pt_rows *rows,
@@ -218,6 +218,7 @@ pt_code pt_notation_find(pt_notation *notation, const pt_layout *layout, pt_rows
         choose_clock(&s, layout, options->clock, notation, err) ||
         choose_decimal(&s, layout, notation, err))
         return err->code;
-    notation->volume_decimal = choose_volume_decimal(layout, rows, notation->decimal, err);
+    notation->volume_decimal =
+        choose_volume_decimal(layout, rows, notation->decimal, options->decimal != NULL, err);
     return err->code;
 }

@@ -99,9 +99,9 @@ static pt_code find_splits(const pt_file_reading *reading, const pt_bar_file *fi
         const pt_bar *bar = &file->bars[t];
         double jump = bar->open / bar[-1].close;
         double ratio = stated ? stated_split(bar, file->input_count, jump) : 1;
-        if (ratio == 1 && rule != REAL && is_suspect(jump)) {
+        if (rule != REAL && is_suspect(jump * ratio)) {
             if (rule == ASK) return refuse_jump(bar, err);
-            ratio = guessed_split(jump);
+            ratio *= guessed_split(jump * ratio);
         }
         if (ratio == 1) continue;
         if (!*splits && !(*splits = calloc(file->count, sizeof **splits)))

@@ -39,13 +39,7 @@ static const format workbooks[] = {
 };
 
 static const char gzip[] = "\x1f\x8b";
-static const char *const packings[] = {gzip,
-                                       "PK\3\4",
-                                       "BZh",
-                                       "\xfd"
-                                       "7zXZ",
-                                       "\x28\xb5\x2f\xfd",
-                                       NULL};
+static const char *const packings[] = {gzip, "PK\3\4", "BZh", "\3757zXZ", "\x28\xb5\x2f\xfd", NULL};
 static const char *const table_endings[] = {".csv", ".tsv", ".json", ".jsonl", NULL};
 
 static bool starts_with(const char *text, const char *start) {

@@ -260,6 +260,7 @@ static const char *const others[][2] = {
     {"{\"code\":-1121,\"msg\":\"Invalid symbol.\"}", "the JSON has no list of candles"},
     {"{\"A\":[[1710320400,2,3,1,2]],\"B\":[[1710320400,2,3,1,2]]}",
      "several series of candles, under A and B"},
+    {"d,o,h,l,c\n20240313,2,3,1,2,,,,,,,,x\n", "line 2: the row has 13 cells instead of 5"},
     {"", "the file is empty"},
     {"hello\n", "no bars"},
     {"20240305 09:30EST\n", "no bars"},
