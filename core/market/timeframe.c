@@ -160,9 +160,11 @@ pt_code pt_timeframe_check(const pt_timeframe *t, uint32_t model_seconds, pt_err
     int64_t time = t->newest;
     for (size_t age = 0; age < RUN && age < remembered(t); time -= gap_at(t, age++))
         if (gap_at(t, age) > LONGEST_HOLE)
-            return pt_fail(err, PT_ERR_INVALID,
-                           "the bar of %s comes more than a year after the one before it",
-                           pt_time_format(time).text);
+            return pt_fail(
+                err, PT_ERR_INVALID,
+                "the bar of %s comes more than a year after the one before it, which does "
+                "not fit a series whose timeframe is %s",
+                pt_time_format(time).text, pt_time_format_span(t->seconds).text);
     if (newest_belongs(t)) return PT_OK;
     return pt_fail(err, PT_ERR_INVALID,
                    "the bar of %s comes %s after the one before it, which does not fit a series "
