@@ -3,11 +3,12 @@
 #include <string.h>
 
 /* To add a kind, write its row beside its functions, and name it here. */
+/* clang-format off */
 #define KINDS(X)                                                                                   \
-    X(body)                                                                                        \
-    X(up)                                                                                          \
-    X(down) X(volume) X(rsi) X(cci) X(atr) X(macd) X(signal)       /* indicators.c */              \
-        X(hour) X(weekday) X(month) X(hour_flags) X(weekday_flags) /* calendar.c */
+    X(body) X(up) X(down) X(volume) X(rsi) X(cci) X(atr) X(macd) X(signal) /* indicators.c */      \
+    X(hour) X(weekday) X(month) X(hour_flags) X(weekday_flags)             /* calendar.c */        \
+    X(moves) X(averages) X(traits) X(season)                               /* context_*.c */
+/* clang-format on */
 
 #define DECLARE(name) extern const pt_feature_kind pt_feature_##name;
 #define ADDRESS(name) &pt_feature_##name,

@@ -16,6 +16,7 @@ typedef struct {
     /* Both have taken this bar in. They are NULL unless the model's unit is volatility. */
     const pt_volatility *volatility;
     const pt_volatility_memory *memory;
+    const pt_season *season; /* Around this bar, for `write` of a kind that needs it. */
 } pt_feature_bar;
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
     const pt_setting *fields; /* Its parameters, "type" among them. */
     const pt_feature *defaults;
     uint32_t width; /* How many values it yields. */
-    bool needs_volatility;
+    bool needs_volatility, needs_season;
     bool calendar;  /* An older bar's value follows from the newest's. */
     bool indicator; /* It sums many bars. */
     /* These three may be NULL, for none. The state starts as zeros, and holds no pointer. */

@@ -108,12 +108,19 @@ const pt_bar_units *pt_table_units(const pt_table *table, size_t t) {
     return (pt_bar_units *)part(table, table->units_at) + t % table->capacity;
 }
 
+/* The season costs as much as several bars, so it is worked out once, and only if it is read. */
+static void find_season(pt_feature_bar *in, pt_season *season) {
+    if (in->season || !in->volatility) return;
+    pt_season_around(&in->volatility->clock, &in->memory->season, 0, season);
+    in->season = season;
+}
+
 static void write_units(pt_bar_units *units, const pt_features *f, const pt_feature_bar *in) {
     units->step_bp = 1;
     if (!in->volatility) return;
-    units->step_bp = (float)(1e4 * pt_volatility_step_unit(in->volatility, in->memory));
+    units->step_bp = (float)(1e4 * pt_volatility_step_unit(in->volatility, in->season));
     for (size_t i = 0; i < f->horizon_count; i++)
-        units->forecasts[i] = (float)pt_volatility_unit(in->volatility, in->memory, f->horizons[i]);
+        units->forecasts[i] = (float)pt_volatility_unit(in->volatility, in->memory, in->season, f->horizons[i]);
 }
 
 /* `later` bars follow in the same call. What they would overwrite is not worked out. */
@@ -129,17 +136,21 @@ static void push(pt_table *table, const pt_features *f, const pt_bar *bar, size_
         in.volatility = (pt_volatility *)s->rest;
         in.memory = part(table, table->memory_at);
     }
+    pt_season season;
     char *states = (char *)s->rest + volatility_bytes(f);
     for (size_t i = 0; i < f->group_count; i++) {
         const pt_feature_group *g = &f->groups[i];
         float *values = later < table->rings[i].rows ? (float *)pt_table_values(table, i, t) : NULL;
         for (const pt_feature *x = g->features; x < g->features + g->count; x++) {
             if (x->kind->update) x->kind->update(x, states + x->state_offset, &in);
-            if (values) x->kind->write(x, states + x->state_offset, &in, values + x->column);
+            if (!values) continue;
+            if (x->kind->needs_season) find_season(&in, &season);
+            x->kind->write(x, states + x->state_offset, &in, values + x->column);
         }
     }
     if (later >= table->capacity) return;
     pt_bar_units *units = (pt_bar_units *)pt_table_units(table, t);
+    find_season(&in, &season);
     write_units(units, f, &in);
     units->after_jump = pt_jump_is_recent(&s->jump);
 }
