@@ -247,7 +247,8 @@ static const struct {
     {"", "--to 2015-01-12", "too few bars: the training part has"},
     {"", QUICK ",training.rate=1000", "the loss diverged"},
     {"ulimit -f 16;", QUICK, "write m.previous: File too large"},
-    {"ulimit -f 600;", QUICK ",market.history=99,inputs.use=all", "write m.safetensors: File too"},
+    {"ulimit -f 1200;", QUICK ",market.history=199,inputs.use=all",
+     "write m.safetensors: File too"},
     {"", QUICK ",training.steps", "--set training.steps: expected KEY=VALUE"},
     {"", "--resume m.safetensors --set market.history=9", "market.history is 8, and stays so"},
     {"ln m.safetensors same;", "--preset same", "named twice, and would be overwritten"},
@@ -309,7 +310,7 @@ START_TEST(the_balance_and_other_trades_change_nothing) {
 START_TEST(an_input_that_was_constant_stays_harmless) {
     for (size_t t = 0; t < BARS; t++) bars[t].volume = 0;
     save_bars();
-    train(0, QUICK ",inputs.use=all");
+    train(0, QUICK ",inputs.use=all,forecasts.start=none"); /* base has learned to read volume. */
     pt_test_daemon daemon = serve();
     char *without = decide(&daemon, "");
     for (size_t t = 0; t < BARS; t++) bars[t].volume = (double)t;
