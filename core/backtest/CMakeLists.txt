@@ -1,2 +1,1 @@
-pt_folder(USES core/forecast)
-pt_embed(pareto_core_backtest pt_report_style report/report.css)
+pt_folder(USES core/report)

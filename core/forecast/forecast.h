@@ -7,7 +7,8 @@
 #include "core/market/market.h"
 
 enum { PT_FORECAST_LEVELS = 11, PT_FORECAST_MEDIAN = PT_FORECAST_LEVELS / 2 };
-enum { PT_FORECAST_5 = 2, PT_FORECAST_95 = 8 }; /* The places of the levels .05 and .95. */
+/* The places of some levels, by their percentages. */
+enum { PT_FORECAST_5 = 2, PT_FORECAST_25 = 4, PT_FORECAST_75 = 6, PT_FORECAST_95 = 8 };
 
 /* The last bar's close, and the lowest low and the highest high on the way. */
 typedef enum { PT_PRICE_CLOSE, PT_PRICE_LOW, PT_PRICE_HIGH, PT_PRICES } pt_price;

@@ -42,11 +42,11 @@ void pt_contest_add(pt_contest *contest, double loss, double rival_loss) {
     pt_batch_means_add(&contest->differences, loss - rival_loss);
 }
 
-pt_comparison pt_contest_result(const pt_contest *contest) {
+pt_verdict pt_contest_result(const pt_contest *contest) {
     const pt_estimate e = pt_batch_means_estimate(&contest->differences);
     /* Rounding must not tell apart two models that make the same forecasts. */
     const double rounding = 1e-6 * contest->rival_loss / (double)contest->bars;
-    pt_comparison result = {.loss_ratio = contest->loss / contest->rival_loss, NAN, NAN};
+    pt_verdict result = {.loss_ratio = contest->loss / contest->rival_loss, NAN, NAN};
     if (isnan(e.standard_error)) return result;
     result.t = e.mean == 0 ? 0 : e.mean / fmax(e.standard_error, rounding);
     result.p_value = pt_student_p_value(result.t, e.degrees);

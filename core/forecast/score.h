@@ -26,12 +26,12 @@ typedef struct {
     double loss_ratio;    /* The model's loss over the rival's. */
     double t, p_value;    /* Diebold-Mariano: t is above 0 if the model is worse; two-sided. */
     pt_standing standing; /* At the 5% level. */
-} pt_comparison;
+} pt_verdict;
 
 /* For forecasts that reach up to `horizon` bars ahead, and so overlap by that many. */
 pt_contest pt_contest_start(uint32_t horizon);
 void pt_contest_add(pt_contest *contest, double loss, double rival_loss);
-pt_comparison pt_contest_result(const pt_contest *contest);
+pt_verdict pt_contest_result(const pt_contest *contest);
 /* The fewest scored bars on which the tests give a verdict. */
 size_t pt_score_bars_needed(uint32_t horizon);
 

@@ -1,6 +1,7 @@
 #include "core/forecast/scorecard.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/clamp.h"
 
@@ -18,7 +19,7 @@ static size_t settled_end(const pt_scoring *s, uint32_t horizon) {
 
 void pt_scorer_start(pt_scorer *scorer, pt_scorecard *card, const pt_scoring *s) {
     *scorer = (pt_scorer){.card = card, .scoring = *s};
-    *card = (pt_scorecard){.overall = pt_contest_start(1)};
+    *card = (pt_scorecard){.against_rule = !s->rival, .overall = pt_contest_start(1)};
     for (size_t i = 0; i < pt_model_horizon_count(s->model); i++) {
         const uint32_t horizon = pt_model_features(s->model)->horizons[i];
         const size_t k = card->horizon_count;
@@ -41,6 +42,13 @@ static const pt_forecast *made_by(const pt_scorer *scorer, const pt_sweep_block 
                                 scorer->places[m][k]];
 }
 
+static void remember(pt_scorecard *card, int64_t time, const pt_forecast *forecast,
+                     double outcome_bp) {
+    pt_settled *settled = &card->recent[card->overall.bars % PT_RECENT_FORECASTS];
+    *settled = (pt_settled){.time = time, .outcome_bp = (float)outcome_bp};
+    memcpy(settled->quantiles, forecast->quantiles[PT_PRICE_CLOSE], sizeof settled->quantiles);
+}
+
 static void score_bar(pt_scorer *scorer, const pt_sweep_block *block, size_t t) {
     const pt_scoring *s = &scorer->scoring;
     pt_scorecard *card = scorer->card;
@@ -57,6 +65,7 @@ static void score_bar(pt_scorer *scorer, const pt_sweep_block *block, size_t t) 
         const double weight = k < card->overall_horizons ? 1 / sqrt(horizon) : 0;
         double outcomes[PT_PRICES], losses[2];
         pt_score_outcomes(outcomes, &s->bars[t], horizon);
+        if (k == 0) remember(card, s->bars[t].time, own, outcomes[PT_PRICE_CLOSE]);
         for (pt_price price = 0; price < PT_PRICES; price++) {
             pt_score_add(&card->scores[k][price], own->quantiles[price], rival->quantiles[price],
                          outcomes[price], losses);

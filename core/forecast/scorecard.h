@@ -6,14 +6,25 @@
 #include "core/forecast/score.h"
 #include "core/forecast/sweep.h"
 
-/* A plain value of about 30 KB. */
+enum { PT_RECENT_FORECASTS = 168 };
+
+/* A forecast of the close, and what became of it. */
 typedef struct {
+    int64_t time;
+    float quantiles[PT_FORECAST_LEVELS], outcome_bp;
+} pt_settled;
+
+/* A plain value of about 40 KB. */
+typedef struct {
+    bool against_rule;    /* Else against another model. */
     size_t horizon_count; /* 0 if there is nothing to compare. */
     pt_score scores[PT_MOST_HORIZONS][PT_PRICES];
     /* Each bar's losses summed over the prices and, each divided by its square root, over the
      * shortest horizons: those that have bars enough for a test, and at least one. */
     pt_contest overall;
     size_t overall_horizons;
+    /* The newest at the shortest horizon, for pictures. Bar i of `overall` is at i % the size. */
+    pt_settled recent[PT_RECENT_FORECASTS];
 } pt_scorecard;
 
 /* All of it is borrowed. */
@@ -32,7 +43,7 @@ typedef struct {
 /* For a model or a rival that makes no forecasts, it succeeds with an empty card. */
 pt_code pt_scorecard_measure(pt_scorecard *card, const pt_scoring *scoring, pt_error *err);
 
-static inline pt_comparison pt_scorecard_result(const pt_scorecard *card) {
+static inline pt_verdict pt_scorecard_result(const pt_scorecard *card) {
     return pt_contest_result(&card->overall);
 }
 

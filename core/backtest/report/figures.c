@@ -4,7 +4,8 @@
 
 #include "core/backtest/cache.h"
 #include "core/backtest/importance.h"
-#include "core/backtest/report/chart.h"
+#include "core/report/chart.h"
+#include "core/report/scorecard_page.h"
 
 enum { WIDE = 1040, NARROW = 660, HALF = 520, ORDERS_SHOWN = 60, FAN_BARS = 168 };
 
@@ -123,20 +124,7 @@ pt_code pt_draw_fan(FILE *out, const pt_study *study, const pt_period *period, p
 pt_code pt_draw_calibration(FILE *out, const pt_study *study, const pt_period *period,
                             pt_error *err) {
     (void)study, (void)err;
-    pt_chart chart = {out, 360, 300, {0, 1}, {0, 1}};
-    pt_chart_open(&chart, "Calibration");
-    pt_chart_segment(&chart, "zero", 0, 0, 1, 1);
-    const double *levels = pt_calibration_levels, *coverage = period->calibration.coverage;
-    for (size_t i = 0; i < PT_LEVELS; i++) {
-        if (i > 0)
-            pt_chart_segment(&chart, "model", levels[i - 1], coverage[i - 1], levels[i],
-                             coverage[i]);
-        pt_chart_dot(&chart, "point", levels[i], coverage[i]);
-        char label[16];
-        snprintf(label, sizeof label, "%g", levels[i]);
-        if (i != 1 && i != PT_LEVELS - 2) pt_chart_x_label(&chart, levels[i], label);
-    }
-    pt_chart_close(&chart);
+    pt_calibration_chart(out, pt_calibration_levels, period->calibration.coverage, PT_LEVELS);
     return PT_OK;
 }
 

@@ -1,12 +1,9 @@
 #include "core/backtest/report/report.h"
 
-#include <string.h>
-
 #include "base/times.h"
 #include "core/backtest/report/figures.h"
 #include "core/backtest/wording.h"
-
-extern const char pt_report_style[];
+#include "core/report/page.h"
 
 enum { ORDERS_LISTED = 500 };
 
@@ -39,14 +36,6 @@ static const panel panels[] = {
      pt_draw_importance, NULL},
 };
 
-static void put_text(FILE *out, const char *text) {
-    for (; *text; text++)
-        if (strchr("<>&\"'", *text) || (unsigned char)*text < ' ')
-            fprintf(out, "&#%d;", *text);
-        else
-            fputc(*text, out);
-}
-
 static void put_element(FILE *out, const char *tag, const char *style, pt_wording *wording,
                         const pt_study *study, const pt_period *period) {
     fprintf(out, "<%s class='%s'>", tag, style);
@@ -56,16 +45,11 @@ static void put_element(FILE *out, const char *tag, const char *style, pt_wordin
 
 static void put_head(FILE *out, const pt_study *study, const char *model_name,
                      const char *bars_name) {
-    fprintf(out,
-            "<!doctype html>\n<html lang='en'>\n<meta charset='utf-8'>\n"
-            "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
-            "<style>\n%s</style>\n<title>Backtest of ",
-            pt_report_style);
-    put_text(out, model_name);
-    fputs("</title>\n<header>\n<h1>", out);
-    put_text(out, model_name);
+    pt_page_open(out, "Backtest of", model_name);
+    fputs("<header>\n<h1>", out);
+    pt_page_text(out, model_name);
     fputs(" <span>on</span> ", out);
-    put_text(out, bars_name);
+    pt_page_text(out, bars_name);
     fputs("</h1>\n", out);
     put_element(out, "p", "note", pt_wording_seen, study, pt_study_asked(study));
     put_element(out, "p", "note", pt_wording_costs, study, pt_study_asked(study));
@@ -108,8 +92,7 @@ static pt_code put_period(FILE *out, const pt_study *study, const pt_period *per
                 pt_wording_verdict, study, period);
     put_statistics(out, period);
     for (const panel *p = panels; p < panels + sizeof panels / sizeof *panels; p++) {
-        fprintf(out, "<figure class='card %s'><h3>%s</h3><p class='note'>%s</p>\n", p->area,
-                p->title, p->caption);
+        pt_page_figure(out, p->area, p->title, p->caption);
         if (p->draw(out, study, period, err)) return err->code;
         fputs("</figure>\n", out);
         if (p->remark) put_element(out, "p", "note wide", p->remark, study, period);

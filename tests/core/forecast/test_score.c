@@ -40,7 +40,7 @@ START_TEST(the_diebold_mariano_test_is_statsmodels) {
     pt_contest contest = pt_contest_start(5);
     for (size_t i = 0; i < cases[_i].bars; i++)
         pt_contest_add(&contest, 3.02 + sin((double)(i * i % 997)) + cos((double)i / 9), 3);
-    const pt_comparison result = pt_contest_result(&contest);
+    const pt_verdict result = pt_contest_result(&contest);
     ck_assert_double_eq_tol(result.t, cases[_i].t, 1e-8);
     ck_assert_double_eq_tol(result.p_value, cases[_i].p, 1e-8);
 }

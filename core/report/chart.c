@@ -1,6 +1,4 @@
-#include "core/backtest/report/chart.h"
-
-#include <stdbool.h>
+#include "core/report/chart.h"
 
 #include "base/times.h"
 
@@ -58,8 +56,18 @@ void pt_chart_x_label(const pt_chart *chart, double x, const char *text) {
             chart->height - 6, text);
 }
 
+void pt_chart_text(const pt_chart *chart, const char *style, double x, double y, const char *text) {
+    fprintf(chart->out, "<text class='%s' x='%.1f' y='%.1f'>%s</text>\n", style, to_x(chart, x) + 6,
+            to_y(chart, y) + 4, text);
+}
+
 void pt_chart_time_axis(const pt_chart *chart, const pt_bar *bars) {
-    size_t last = (size_t)chart->x.high, labels = (size_t)chart->width / PIXELS_PER_DATE;
+    pt_chart_times(chart, bars, (size_t)chart->x.high + 1);
+}
+
+void pt_chart_times(const pt_chart *chart, const pt_bar *bars, size_t count) {
+    size_t last = count - 1;
+    size_t labels = (size_t)(share(chart->x, (double)last) * chart->width) / PIXELS_PER_DATE;
     bool hours = bars[last].time - bars[0].time < 2 * (int64_t)labels * PT_DAY;
     for (size_t i = 0; i < labels; i++) {
         size_t x = (2 * i + 1) * last / (2 * labels);
@@ -103,6 +111,14 @@ void pt_chart_band(const pt_chart *chart, const char *style, const double *lower
     put_series(chart, upper, count);
     for (size_t i = count; i-- > 0;)
         if (lower || i == 0 || i == count - 1) put_point(chart, i, lower ? lower[i] : 0);
+    fputs("'/>\n", chart->out);
+}
+
+void pt_chart_path(const pt_chart *chart, const char *style, const double *x, const double *y,
+                   size_t count, bool closed) {
+    fprintf(chart->out, "<%s class='%s' points='", closed ? "polygon" : "polyline", style);
+    for (size_t i = 0; i < count; i++)
+        fprintf(chart->out, "%.1f,%.1f ", to_x(chart, x[i]), to_y(chart, y[i]));
     fputs("'/>\n", chart->out);
 }
 
