@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -66,29 +65,28 @@ static void resemble(int fd, const struct stat *like) {
     fchmod(fd, like->st_mode & ACCESSPERMS & ~withheld);
 }
 
-/* Closes fd, which may be -1, and leaves the cause of a failure in errno. */
-static bool put(int fd, const void *bytes, size_t size, bool sync) {
-    if (fd < 0) return false;
-    size_t done = 0;
-    for (ssize_t wrote; done<size; done += wrote> 0 ? (size_t)wrote : 0)
-        if ((wrote = write(fd, (const char *)bytes + done, size - done)) < 0 && errno != EINTR)
-            break;
-    const bool ok = done == size && (!sync || fsync(fd) == 0);
-    const int cause = errno;
-    if (close(fd) != 0) return false;
-    errno = cause;
-    return ok;
+/* Closes fd, which may be -1. */
+static pt_code put(int fd, const char *path, pt_file_printer *print, void *context, bool sync,
+                   pt_error *err) {
+    FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
+    if (!out) {
+        fail_io(err, "write", path);
+        if (fd >= 0) close(fd);
+        return err->code;
+    }
+    pt_code rc = print(out, context, err);
+    if (ferror(out) || (!rc && (fflush(out) != 0 || (sync && fsync(fd) != 0))))
+        rc = fail_io(err, "write", path);
+    return fclose(out) != 0 && !rc ? fail_io(err, "write", path) : rc;
 }
 
-pt_code pt_file_write_like(const char *path, const char *like, const void *bytes, size_t size,
-                           pt_error *err) {
+static pt_code replace(const char *path, const char *like, pt_file_printer *print, void *context,
+                       pt_error *err) {
     struct stat info;
     const bool exists = stat(path, &info) == 0;
     if (!exists && errno != ENOENT) return fail_io(err, "write", path);
     if (exists && !S_ISREG(info.st_mode))
-        return put(open(path, O_WRONLY | O_CLOEXEC), bytes, size, false)
-                   ? PT_OK
-                   : fail_io(err, "write", path);
+        return put(open(path, O_WRONLY | O_CLOEXEC), path, print, context, false, err);
     const pt_path target = pt_path_follow(path);
     const pt_path temporary = pt_path_format("%s.%d" PT_FILE_TEMPORARY, target.text, gettid());
     unlink(temporary.text); /* A killed writer with the same id may have left one. */
@@ -96,8 +94,8 @@ pt_code pt_file_write_like(const char *path, const char *like, const void *bytes
     const int fd = open(temporary.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                         alike ? S_IRUSR | S_IWUSR : DEFFILEMODE);
     if (fd >= 0 && alike) resemble(fd, &info);
-    if (!put(fd, bytes, size, true) || rename(temporary.text, target.text) != 0) {
-        fail_io(err, "write", path);
+    if (put(fd, path, print, context, true, err) ||
+        (rename(temporary.text, target.text) != 0 && fail_io(err, "write", path))) {
         unlink(temporary.text);
         return err->code;
     }
@@ -107,6 +105,27 @@ pt_code pt_file_write_like(const char *path, const char *like, const void *bytes
         close(folder);
     }
     return PT_OK;
+}
+
+pt_code pt_file_print(const char *path, pt_file_printer *print, void *context, pt_error *err) {
+    return replace(path, path, print, context, err);
+}
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+} contents;
+
+static pt_code print_contents(FILE *out, void *context, pt_error *err) {
+    (void)err;
+    const contents *c = context;
+    if (c->size) fwrite(c->bytes, 1, c->size, out);
+    return PT_OK;
+}
+
+pt_code pt_file_write_like(const char *path, const char *like, const void *bytes, size_t size,
+                           pt_error *err) {
+    return replace(path, like, print_contents, &(contents){bytes, size}, err);
 }
 
 pt_code pt_file_write(const char *path, const void *bytes, size_t size, pt_error *err) {

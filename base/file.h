@@ -2,7 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdio.h>
 
 #include "base/error.h"
 
@@ -16,6 +16,10 @@ pt_code pt_file_write(const char *path, const void *bytes, size_t size, pt_error
 /* The same, with the mode and owner of the file `like`, if there is one. */
 pt_code pt_file_write_like(const char *path, const char *like, const void *bytes, size_t size,
                            pt_error *err);
+/* As pt_file_write, for contents of any size, which `print` writes as it makes them. It need not
+ * check its writes, though ferror tells it when to give up. */
+typedef pt_code pt_file_printer(FILE *out, void *context, pt_error *err);
+pt_code pt_file_print(const char *path, pt_file_printer *print, void *context, pt_error *err);
 /* A killed write can leave FILE.ID with this ending. */
 #define PT_FILE_TEMPORARY ".tmp"
 /* Whether two paths, either of which may be NULL, name one file. */

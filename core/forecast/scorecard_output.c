@@ -8,7 +8,7 @@ static void say_loss(char *text, size_t size, const pt_scorecard *card) {
     static const char *const relations[] = {[PT_BETTER] = "better than",
                                             [PT_NO_CLEAR_DIFFERENCE] = "not clearly different from",
                                             [PT_WORSE] = "worse than"};
-    const char *rival = card->against_rule ? "the built-in volatility rule's" : "the other model's";
+    const char *rival = card->against_rule ? "the built-in rule's" : "the other model's";
     const pt_verdict v = pt_scorecard_result(card);
     if (v.standing == PT_TOO_FEW_BARS)
         snprintf(
@@ -16,7 +16,7 @@ static void say_loss(char *text, size_t size, const pt_scorecard *card) {
             "Too few bars to tell how well the forecasts hold: %zu are scored, and it takes %zu.",
             card->overall.bars, pt_score_bars_needed(card->scores[0]->horizon));
     else
-        snprintf(text, size, "The forecasts were %s %s, with %.1f%% %s loss (t = %.1f).",
+        snprintf(text, size, "The forecasts were %s %s: %.1f%% %s loss, t = %.1f.",
                  relations[v.standing], rival, 100 * fabs(v.loss_ratio - 1),
                  v.loss_ratio > 1 ? "more" : "less", v.t);
 }

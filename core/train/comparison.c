@@ -90,6 +90,13 @@ static void weigh(pt_comparison *out, const contender *new, const contender *pre
     out->t_loss = alike ? pt_t_statistic(&loss) : NAN;
 }
 
+static pt_code weigh_forecasts(pt_comparison *out, const pt_scoring *scoring, pt_error *err) {
+    pt_scorecard card;
+    if (pt_scorecard_measure(&card, scoring, err)) return err->code;
+    if (card.horizon_count) out->t_loss = -pt_scorecard_result(&card).t;
+    return PT_OK;
+}
+
 pt_code pt_compare_models(pt_comparison *out, const pt_run *run, const pt_bar_file *file,
                           const pt_summary *summary, const pt_model *model, const pt_model *present,
                           pt_error *err) {
@@ -105,6 +112,15 @@ pt_code pt_compare_models(pt_comparison *out, const pt_run *run, const pt_bar_fi
     if (!rc) rc = play(&contenders[0], run, model, &sim, &part, err);
     if (!rc) rc = play(&contenders[1], run, present, &sim, &part, err);
     if (!rc) weigh(out, &contenders[0], &contenders[1]);
+    const pt_scoring scoring = {model,
+                                present,
+                                file->bars,
+                                file->count,
+                                part.first,
+                                part.end,
+                                .threads = run->threads,
+                                .interrupted = run->interrupted};
+    if (!rc) rc = weigh_forecasts(out, &scoring, err);
     contender_free(&contenders[0]);
     contender_free(&contenders[1]);
     pt_sim_free(&sim);

@@ -106,7 +106,9 @@ void pt_summary_print(const pt_summary *s, FILE *out) {
     print_part("training", &parts->training, NULL, out);
     print_part("validation", &parts->validation, &s->validation, out);
     print_part("test", &parts->test, &s->test, out);
-    fprintf(out, "\n%s\nKept the weights of step %u of %u.\n", s->costs_text, s->outlooks.kept_step,
+    fputc('\n', out);
+    pt_forecast_check_print(&s->forecast_check, out);
+    fprintf(out, "%s\nKept the weights of step %u of %u.\n", s->costs_text, s->outlooks.kept_step,
             s->outlooks.steps);
     if (s->forecasts.steps)
         fprintf(out, "For the forecasts, kept those of step %u of %u.\n", s->forecasts.kept_step,
@@ -128,7 +130,7 @@ static json_t *result_json(const pt_summary *s, const pt_part *part, const pt_re
 
 json_t *pt_summary_record(const pt_summary *s, const json_t *earlier) {
     /* clang-format off */
-    return json_pack("{so so sb so so ss sI sI sI sI so so}",
+    return json_pack("{so so sb so so ss sI sI sI sI so so so}",
         "shift_hours", pt_json_number(s->shift_hours),
         "seen", pt_split_seen(&s->parts, earlier),
         "past_unknown", s->past_unknown,
@@ -139,6 +141,7 @@ json_t *pt_summary_record(const pt_summary *s, const json_t *earlier) {
         "kept_step", (json_int_t)s->outlooks.kept_step,
         "forecast_steps", (json_int_t)s->forecasts.steps,
         "forecast_kept_step", (json_int_t)s->forecasts.kept_step,
+        "forecasts", s->interrupted ? json_null() : pt_forecast_check_to_json(&s->forecast_check),
         "validation", result_json(s, &s->parts.validation, &s->validation),
         "test", result_json(s, &s->parts.test, &s->test));
     /* clang-format on */
@@ -151,5 +154,5 @@ const char *pt_summary_objection(const pt_summary *s, bool replaces) {
     bool refuted = s->edge.refuted && s->edge.min_edge_bp == PT_NEVER_TRADE_BP;
     if (s->validation.statistics.net_bp < 0 || (refuted && replaces))
         return "what the model learned loses money on validation";
-    return NULL;
+    return pt_forecast_check_objection(&s->forecast_check);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "core/train/evaluation.h"
+#include "core/train/forecast_check.h"
 #include "core/train/loop.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     pt_loop_result outlooks, forecasts; /* No steps for a stage that was not run. */
     pt_edge_choice edge;
     pt_result validation, test; /* Zero for an empty part. */
+    pt_forecast_check forecast_check;
 } pt_summary;
 
 pt_code pt_summary_name_inputs(pt_summary *summary, const pt_feature_group *group,

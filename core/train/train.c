@@ -102,7 +102,9 @@ static pt_code evaluate(const pt_run *run, const pt_model *model, const pt_datas
     if (!rc) rc = pt_evaluate_part(&f, data, &parts->validation, &summary->validation, err);
     if (!rc) rc = pt_evaluate_part(&f, data, &parts->test, &summary->test, err);
     pt_forecaster_close(&f);
-    return rc;
+    return rc ? rc
+              : pt_forecast_check_run(&summary->forecast_check, run, model, data->sim.bars,
+                                      data->sim.count, parts, err);
 }
 
 /* Saves the latest cost before the test part, and min_edge. An interrupted run is not evaluated,

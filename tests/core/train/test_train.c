@@ -149,6 +149,40 @@ START_TEST(a_lesser_model_or_one_for_another_market_replaces_nothing_unless_told
     ck_assert_str_eq(version("m.previous"), served);
 }
 
+/* Widens every forecast of m.safetensors several times over, and saves that at `path`. */
+static void spoil_forecasts(const char *path) {
+    pt_model *model = pt_model_load("m.safetensors", &err);
+    pt_test_ok(model, &err);
+    const pt_tensor *bias = pt_model_tensor(model, pt_model_head(model, PT_HEAD_FORECASTS), "bias");
+    for (size_t i = 0;
+         i < pt_model_features(model)->horizon_count * PT_HEAD_PRICES * PT_HEAD_LEVELS; i++)
+        pt_model_params(model)[bias->offset + i] += 2;
+    pt_test_ok(!pt_model_save(model, path, &err), &err);
+    pt_model_free(model);
+}
+
+START_TEST(clearly_worse_forecasts_are_never_published) {
+    const pt_test_result good = train(0, _i ? QUICK " --horizons 2,3" : QUICK);
+    pt_test_contains(good.out, "Test:       The forecasts were");
+    pt_test_contains(pt_test_read("m.safetensors", NULL) + 8, "baseline_pinball_bp");
+    const char *before = version("m.safetensors");
+    spoil_forecasts("spoilt");
+    const pt_test_result bad =
+        train(1, "--resume spoilt --steps 1 --set forecasts.steps=1 --replace");
+    pt_test_contains(bad.out, "too wide");
+    pt_test_contains(bad.err, _i ? "clearly worse than the built-in" : "clearly worse than base");
+    expect_files("m.candidate m.safetensors\n");
+    ck_assert_str_eq(version("m.safetensors"), before);
+}
+
+START_TEST(a_new_models_forecasts_are_compared_with_the_present_ones) {
+    train(0, QUICK);
+    spoil_forecasts("m.safetensors");
+    const char *said = strstr(train(0, QUICK).out, ", forecasts ");
+    ck_assert_ptr_nonnull(said);
+    ck_assert_double_gt(strtod(said + strlen(", forecasts "), NULL), 5);
+}
+
 START_TEST(without_bars_to_compare_on_it_publishes_and_says_so) {
     train(0, ENOUGH " " SPLIT);
     pt_test_contains(train(0, QUICK).out, "The present model could not be compared");
@@ -339,6 +373,8 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, a_few_hundred_bars_and_other_horizons_are_enough);
     tcase_add_loop_test(
         tests, a_lesser_model_or_one_for_another_market_replaces_nothing_unless_told, 0, 3);
+    tcase_add_loop_test(tests, clearly_worse_forecasts_are_never_published, 0, 2);
+    tcase_add_test(tests, a_new_models_forecasts_are_compared_with_the_present_ones);
     tcase_add_test(tests, without_bars_to_compare_on_it_publishes_and_says_so);
     tcase_add_test(tests, the_same_seed_gives_the_same_file);
     tcase_add_test(tests, nothing_is_chosen_on_the_test_part);
