@@ -16,6 +16,7 @@ typedef enum {
     PT_SETTING_NUMBER, /* double */
     PT_SETTING_TIME,   /* int64_t: a date, or a date and time, on the bars' clock */
     PT_SETTING_TEXT,   /* char *: lent by the source, except that settings.h makes a copy */
+    PT_SETTING_TEXTS,  /* pt_texts: an option that may be repeated */
     PT_SETTING_CHARS,  /* char[max + 1], without control characters */
     PT_SETTING_CHOICE, /* int: an index into choices */
     /* json_t *, from any subtree of a YAML file; NULL unless given. A scalar without quotes that
@@ -25,6 +26,12 @@ typedef enum {
      * structure that a group of options fills. */
     PT_SETTING_NESTED,
 } pt_setting_kind;
+
+/* The list is allocated, and the texts are lent by the source. */
+typedef struct {
+    const char **items;
+    size_t count;
+} pt_texts;
 
 typedef struct {
     const char *name; /* In YAML, with dots between the levels, as in "limits.frame". */
@@ -50,7 +57,7 @@ typedef struct {
 #define PT_CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Stores text as the row's member of `values`, which a failure leaves as it was. The error reads
- * "\"TEXT\" is not ..." and does not name the row. Not for JSON and NESTED rows. */
+ * "\"TEXT\" is not ..." and does not name the row. Not for TEXTS, JSON and NESTED. */
 pt_code pt_setting_parse(const pt_setting *row, void *values, const char *text, pt_error *err);
 /* Ends err's message with what the row takes, such as "a whole number from 1 to 9", and returns
  * its code. */

@@ -38,10 +38,29 @@ void *pt_options_defaults(const pt_command *command, pt_error *err) {
     return arguments;
 }
 
+void pt_options_free(const pt_command *command, void *arguments) {
+    pt_option_list list;
+    pt_options_list(command, &list);
+    for (const pt_setting *row = list.rows; row < list.rows + list.count; row++)
+        if (row->kind == PT_SETTING_TEXTS)
+            free(((pt_texts *)pt_setting_member(row, arguments))->items);
+    free(arguments);
+}
+
+static pt_code store_another(pt_texts *texts, const char *text, pt_error *err) {
+    const char **grown = reallocarray(texts->items, texts->count + 1, sizeof *grown);
+    if (!grown) return pt_fail_memory(err);
+    grown[texts->count++] = text;
+    texts->items = grown;
+    return PT_OK;
+}
+
 static pt_code store(const pt_setting *option, const char *text, void *arguments, pt_error *err) {
     const bool flag = option->kind == PT_SETTING_FLAG;
     if (flag && text) return pt_fail(err, PT_ERR_USAGE, "takes no value");
     if (!flag && !text) return pt_fail(err, PT_ERR_USAGE, "needs a value (%s)", option->value);
+    if (option->kind == PT_SETTING_TEXTS)
+        return store_another(pt_setting_member(option, arguments), text, err);
     return pt_setting_parse(option, arguments, flag ? "true" : text, err);
 }
 
@@ -97,7 +116,7 @@ pt_code pt_options_parse(const pt_command *command, char *const *words, size_t c
         }
         const bool named = !options_ended && word[0] == '-' && word[1];
         const pt_setting *option = find(&list, named ? word : NULL);
-        if (!option || given[option - list.rows]) {
+        if (!option || (given[option - list.rows] && option->kind != PT_SETTING_TEXTS)) {
             const char *fault = option ? "repeated option" : "unknown option";
             const int shown = (int)strcspn(word, named ? "=" : ""); /* A value may be a secret. */
             return pt_fail(err, PT_ERR_USAGE, "%s \"%.*s\"", named ? fault : "unexpected argument",

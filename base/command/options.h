@@ -5,8 +5,10 @@
 
 /* Returns the command's default arguments, which the caller frees, or NULL with err set. */
 void *pt_options_defaults(const pt_command *command, pt_error *err);
+/* Releases them, with the lists that parsing made. */
+void pt_options_free(const pt_command *command, void *arguments);
 /* Stores the words into arguments, whose texts then point into the words. Any fault, a repeated
- * option included, is PT_ERR_USAGE. */
+ * option other than TEXTS included, is PT_ERR_USAGE. */
 pt_code pt_options_parse(const pt_command *command, char *const *words, size_t count,
                          void *arguments, pt_error *err);
 

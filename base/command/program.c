@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/command/help.h"
@@ -22,7 +21,7 @@ static pt_code run(const pt_command *parent, const pt_command *command, char *co
     if (!arguments) return err->code;
     pt_code rc = pt_options_parse(command, words, count, arguments, err);
     if (rc == PT_OK) rc = command->run(arguments, err);
-    free(arguments);
+    pt_options_free(command, arguments);
     return rc;
 }
 

@@ -1,70 +1,40 @@
-#include <stdlib.h>
+/* client/cli/backtest.c: pareto backtest. */
 #include <string.h>
 
-#include "base/file.h"
-#include "client/cli/json_output.h"
-#include "client/cli/market_options.h"
-#include "core/backtest/output.h"
-#include "core/backtest/report/report.h"
+#include "client/cli/study_files.h"
+#include "core/backtest/run_study.h"
+#include "core/publish/kept_runs.h"
 
 typedef struct {
-    const char *model, *bars, *report, *decisions;
-    bool json;
+    const char *model;
+    pt_basket_arguments basket;
     pt_study_options study;
-    pt_bar_options reading;
+    pt_study_files results;
 } arguments;
 
-typedef enum { REPORT, DECISIONS } document;
-
-static pt_code check_paths(const arguments *args, pt_error *err) {
-    const char *paths[] = {args->report, args->decisions, args->model, args->bars};
-    for (size_t output = 0; output < 2; output++)
-        for (size_t other = output + 1; other < sizeof paths / sizeof *paths; other++)
-            if (pt_file_same(paths[output], paths[other]))
-                return pt_fail(err, PT_ERR_USAGE, "%s is named twice, and would be overwritten",
-                               paths[output]);
-    return PT_OK;
-}
-
-/* Through memory, so that a failure leaves an earlier file whole. */
-static pt_code save(document which, const arguments *args, const pt_study *study, pt_error *err) {
-    const char *path = which == REPORT ? args->report : args->decisions;
-    if (!path) return PT_OK;
-    char *bytes = NULL;
-    size_t size;
-    FILE *out = open_memstream(&bytes, &size);
-    if (!out) return pt_fail_memory(err);
-    pt_code rc = PT_OK;
-    if (which == REPORT)
-        rc = pt_report_write(out, study, basename(args->model), basename(args->bars), err);
-    else
-        pt_output_decisions(out, study);
-    if (ferror(out) | fclose(out)) rc = pt_fail_memory(err);
-    if (!rc) rc = pt_file_write(path, bytes, size, err);
-    free(bytes);
+static pt_code study_model(const arguments *a, const pt_model *model, const pt_basket *basket,
+                           pt_error *err) {
+    json_t *kept = pt_kept_runs(a->model, err);
+    if (!kept) return err->code;
+    pt_study_options options = a->study;
+    options.other_runs = kept;
+    pt_study study;
+    pt_code rc = pt_study_run(&study, model, basket, &options, err);
+    if (!rc) rc = pt_study_files_write(&a->results, &study, basename(a->model), err);
+    pt_study_free(&study);
+    json_decref(kept);
     return rc;
 }
 
-static pt_code present(const arguments *args, const pt_study *study, pt_error *err) {
-    if (save(REPORT, args, study, err) || save(DECISIONS, args, study, err)) return err->code;
-    if (args->json) return pt_json_print(pt_output_json(study), err);
-    pt_output_text(stdout, study);
-    return PT_OK;
-}
-
 static pt_code run(const void *parsed, pt_error *err) {
-    const arguments *args = parsed;
-    if (check_paths(args, err)) return err->code;
-    pt_model *model = pt_model_load(args->model, err);
+    const arguments *a = parsed;
+    pt_model *model = pt_model_load(a->model, err);
     if (!model) return err->code;
-    pt_bar_file file;
-    pt_study study = {0};
-    pt_code rc = pt_bar_file_read(&file, args->bars, &args->reading, err);
-    if (!rc) fputs(pt_spell_settings(file.summary, PT_SPELL_OPTION), stderr);
-    if (!rc) rc = pt_study_run(&study, model, &file, &args->study, err);
-    if (!rc) rc = present(args, &study, err);
-    pt_study_free(&study);
-    pt_bar_file_free(&file);
+    pt_basket_files files;
+    pt_code rc = pt_basket_files_read(&files, &a->basket, err);
+    if (!rc) rc = pt_study_files_check(&a->results, &files, a->model, err);
+    if (!rc) rc = study_model(a, model, &files.basket, err);
+    pt_basket_files_free(&files);
     pt_model_free(model);
     return rc;
 }
@@ -72,26 +42,22 @@ static pt_code run(const void *parsed, pt_error *err) {
 static const pt_setting options[] = {
     {PT_OPTION("model", "FILE", TEXT, arguments, model), .required = true,
      .help = "A trading model."},
-    {PT_OPTION("bars", "FILE", TEXT, arguments, bars), .required = true,
-     .help = "Bars of the model's timeframe."},
+    {PT_OPTION("bars", "FILE", TEXTS, arguments, basket.bars), .required = true,
+     .help = "Bars of the model's timeframe. Repeat it, or name a folder, for a portfolio."},
     {PT_OPTION("from", "DATE", TIME, arguments, study.from),
      .help = "The first bar to decide on; earlier ones serve as history. Without it, only bars "
              "that the model has not seen are used."},
     {PT_OPTION("to", "DATE", TIME, arguments, study.to),
      .help = "Decide only on bars before this."},
-    {PT_OPTION("json", NULL, FLAG, arguments, json), .help = "Print the results as JSON."},
-    {PT_OPTION("report", "FILE", TEXT, arguments, report),
-     .help = "Write an HTML page with charts."},
-    {PT_OPTION("decisions", "FILE", TEXT, arguments, decisions),
-     .help = "Write each bar's decision as CSV."},
+    {PT_OPTION("min-edge", "BP", NUMBER, arguments, study.min_edge_bp), .max = 1e9,
+     .help = "To explore: open an order when it is expected to gain this much more than holding, "
+             "whatever the model says. The result then proves nothing."},
     {PT_OPTION("backend", "B", TEXT, arguments, study.backend),
      .help = "auto, cpu or opencl. Use the daemon's to get exactly its decisions."},
     {.kind = PT_SETTING_NESTED,
-     .offset = offsetof(arguments, study.costs),
-     .group = &pt_cost_option_group},
-    {.kind = PT_SETTING_NESTED,
-     .offset = offsetof(arguments, reading),
-     .group = &pt_bar_option_group},
+     .offset = offsetof(arguments, results),
+     .group = &pt_study_file_group},
+    PT_BASKET_OPTIONS(arguments),
 };
 
 PT_COMMAND(backtest) = {
@@ -103,10 +69,11 @@ PT_COMMAND(backtest) = {
     .examples =
         "pareto backtest --model eurusd.safetensors --bars EURUSD_H1.csv --report eurusd.html\n"
         "pareto backtest --model eurusd.safetensors --bars EURUSD_H1.csv --from 2024-01-01 "
-        "--spread 12 --json\n",
+        "--spread 12 --json\n"
+        "pareto backtest --model stocks.safetensors --bars stocks/ --trades trades.csv\n",
     .options = options,
     .option_count = sizeof options / sizeof *options,
-    .defaults = &(const arguments){.study = {.from = INT64_MIN, .to = INT64_MAX, .backend = "cpu"}},
+    .defaults = &(const arguments){.study = PT_STUDY_DEFAULTS},
     .arguments_size = sizeof(arguments),
     .run = run,
 };

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "core/backtest/calibration.h"
+#include "core/backtest/figure.h"
 #include "core/backtest/setup.h"
-#include "core/backtest/statistics.h"
 
 enum { PT_SCORED_BARS = 65536 };
+
+/* A min_edge that no outlook reaches. */
+#define PT_NEVER_TRADE_BP 1e9
 
 /* One decided bar. */
 typedef struct {
@@ -28,6 +31,21 @@ typedef struct {
 pt_code pt_backtest_run(const pt_backtest_setup *setup, const double *min_edges_bp, size_t count,
                         pt_backtest *results, pt_calibration *calibration, pt_error *err);
 void pt_backtest_free(pt_backtest *backtest);
+
+/* The same in stretches, each of which may have another model. Open orders carry over. */
+typedef struct pt_walk pt_walk;
+
+/* Returns a walk over the bars from first up to end, which fills in the runs and the calibration;
+ * or NULL with err set. */
+pt_walk *pt_walk_new(const pt_sim *sim, size_t first, size_t end, pt_backtest *runs, size_t count,
+                     pt_calibration *calibration, pt_error *err);
+/* Decides on the setup's bars, which begin where the last stretch ended. */
+pt_code pt_walk_advance(pt_walk *walk, const pt_backtest_setup *setup, const double *min_edges_bp,
+                        pt_error *err);
+/* After the last stretch: closes what is open, and works out the statistics. */
+void pt_walk_finish(pt_walk *walk);
+/* Accepts NULL. */
+void pt_walk_free(pt_walk *walk);
 
 /* What the quantiles of buy on bar t, with nothing open, are scored against: that step's reward. */
 double pt_backtest_buy_outcome(const pt_sim *sim, size_t t);

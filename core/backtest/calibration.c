@@ -30,6 +30,15 @@ void pt_calibration_add(pt_calibration *calibration, const float quantiles[PT_LE
     calibration->pinball_bp += (loss - calibration->pinball_bp) * weight;
 }
 
+void pt_calibration_merge(pt_calibration *all, const pt_calibration *part) {
+    if (!part->bars) return;
+    double weight = (double)part->bars / (double)(all->bars += part->bars);
+    all->pinball_bp += (part->pinball_bp - all->pinball_bp) * weight;
+    all->constant_pinball_bp += (part->constant_pinball_bp - all->constant_pinball_bp) * weight;
+    for (size_t i = 0; i < PT_LEVELS; i++)
+        all->coverage[i] += (part->coverage[i] - all->coverage[i]) * weight;
+}
+
 double pt_calibration_constant(double *outcomes_bp, size_t count) {
     pt_sort_doubles(outcomes_bp, count);
     float quantiles[PT_LEVELS];

@@ -21,5 +21,7 @@ void pt_calibration_quantiles(float out[PT_LEVELS], const float *levels, const f
 /* Scores one more bar; start from all zeros. */
 void pt_calibration_add(pt_calibration *calibration, const float quantiles[PT_LEVELS],
                         double outcome_bp);
+/* Adds all the bars that `part` has scored. */
+void pt_calibration_merge(pt_calibration *calibration, const pt_calibration *part);
 /* The pinball loss of the outcomes' own quantiles; it sorts them. */
 double pt_calibration_constant(double *outcomes_bp, size_t count);

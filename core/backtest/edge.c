@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/significance.h"
+#include "core/backtest/pooling.h"
 
 /* The mean worth of the open orders, negative for short ones. */
 static double mean_exposure(const pt_ledger *ledger, const pt_rollover *rollover) {
@@ -17,34 +17,43 @@ static double mean_exposure(const pt_ledger *ledger, const pt_rollover *rollover
     return steps > 0 ? sum / steps : 0;
 }
 
-void pt_edge_steps(pt_edge_step *steps, const pt_ledger *ledger, const pt_rollover *rollover) {
-    const double exposure = mean_exposure(ledger, rollover);
+/* Each step's profit in the account's money, perhaps less that of holding the run's average
+ * position; 0 for a step that touches the rollover. */
+static void write_profits(double *profits, const pt_holding *h, bool beyond_holding) {
+    const pt_ledger *ledger = h->ledger;
+    const double exposure = beyond_holding ? mean_exposure(ledger, h->rollover) : 0;
     for (size_t i = 0; i < ledger->steps; i++) {
-        steps[i] = (pt_edge_step){0};
-        if (pt_rollover_touches(rollover, ledger->first + i + 1)) continue;
         const pt_bar *fill = &ledger->sim->bars[ledger->first + i + 1];
-        double holding = exposure * (fill[1].open / fill->open - 1);
-        steps[i].profit = ledger->equity[i + 1] - ledger->equity[i];
-        steps[i].beyond_holding = steps[i].profit - holding;
+        double profit = ledger->equity[i + 1] - ledger->equity[i];
+        profit -= exposure * (fill[1].open / fill->open - 1);
+        profits[i] =
+            pt_rollover_touches(h->rollover, ledger->first + i + 1) ? 0 : h->weight * profit;
     }
 }
 
-pt_edge_test pt_edge_test_of(const pt_edge_step *steps, size_t count) {
-    pt_t_test profit = {0}, beyond_holding = {0};
-    for (size_t i = 0; i < count; i++) {
-        pt_t_test_add(&profit, steps[i].profit);
-        pt_t_test_add(&beyond_holding, steps[i].beyond_holding);
+static pt_code pool_profits(pt_pooled *pooled, const pt_holding *holdings, size_t count,
+                            bool beyond_holding, pt_error *err) {
+    size_t steps = 0;
+    for (size_t m = 0; m < count; m++) steps += holdings[m].ledger->steps;
+    double *profits = calloc(steps + 1, sizeof *profits), *next = profits;
+    pt_terms *terms = calloc(count + 1, sizeof *terms);
+    for (size_t m = 0; profits && terms && m < count; next += terms[m++].count) {
+        terms[m] = (pt_terms){holdings[m].ledger->times + 1, next, holdings[m].ledger->steps};
+        write_profits(next, &holdings[m], beyond_holding);
     }
-    return (pt_edge_test){profit.sum, pt_t_statistic(&profit), pt_t_statistic(&beyond_holding)};
+    pt_code rc = profits && terms ? pt_pool_terms(pooled, terms, count, err) : pt_fail_memory(err);
+    free(terms);
+    free(profits);
+    return rc;
 }
 
-pt_code pt_edge_test_ledger(pt_edge_test *test, const pt_ledger *ledger,
-                            const pt_rollover *rollover, pt_error *err) {
-    pt_edge_step *steps = calloc(ledger->steps + 1, sizeof *steps);
-    if (!steps) return pt_fail_memory(err);
-    pt_edge_steps(steps, ledger, rollover);
-    *test = pt_edge_test_of(steps, ledger->steps);
-    free(steps);
+pt_code pt_edge_test_of(pt_edge_test *test, const pt_holding *holdings, size_t count,
+                        pt_error *err) {
+    pt_pooled profit = {0}, beyond_holding = {0};
+    if (pool_profits(&profit, holdings, count, false, err) ||
+        pool_profits(&beyond_holding, holdings, count, true, err))
+        return err->code;
+    *test = (pt_edge_test){profit.sum, profit.t, beyond_holding.t};
     return PT_OK;
 }
 

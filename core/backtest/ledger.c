@@ -10,10 +10,13 @@ pt_code pt_ledger_init(pt_ledger *ledger, const pt_sim *sim, size_t first, size_
         .position = PT_POSITION_START,
         .equity = calloc(end - first + 1, sizeof *ledger->equity),
         .falls = calloc(end - first + 1, sizeof *ledger->falls),
+        .times = calloc(end - first + 1, sizeof *ledger->times),
         .peak = PT_SIM_BALANCE,
         .orders = calloc(end - first, sizeof *ledger->orders),
     };
-    if (!ledger->equity || !ledger->falls || !ledger->orders) return pt_fail_memory(err);
+    if (!ledger->equity || !ledger->falls || !ledger->times || !ledger->orders)
+        return pt_fail_memory(err);
+    for (size_t t = first; t <= end; t++) ledger->times[t - first] = sim->bars[t].time;
     ledger->equity[0] = ledger->position.balance;
     return PT_OK;
 }
@@ -25,6 +28,7 @@ static void settle(const pt_sim *sim, pt_order *order, size_t closed) {
     double move = order->side * (sim->bars[closed].open - sim->bars[order->opened].open);
     order->closed = closed;
     order->profit = pt_sim_profit(sim, &alone, closed);
+    order->cost = move * alone.units - order->profit;
     order->points = order->profit / alone.units / sim->costs.point;
     order->cost_points = move / sim->costs.point - order->points;
 }
@@ -47,6 +51,7 @@ void pt_ledger_step(pt_ledger *ledger, pt_action action) {
     const pt_position *position = &ledger->position;
     double equity = position->balance + pt_sim_profit(ledger->sim, position, held + 1);
     double worst = position->balance + pt_sim_worst_profit(ledger->sim, position, held);
+    ledger->held_steps += position->orders != 0;
     ledger->equity[step] = equity;
     ledger->falls[step] = fmax(0, ledger->peak - fmin(worst, equity));
     ledger->peak = fmax(ledger->peak, equity);
@@ -57,6 +62,7 @@ void pt_ledger_finish(pt_ledger *ledger) { fill(ledger, PT_CLOSE); }
 void pt_ledger_free(pt_ledger *ledger) {
     free(ledger->equity);
     free(ledger->falls);
+    free(ledger->times);
     free(ledger->orders);
     *ledger = (pt_ledger){0};
 }

@@ -6,7 +6,7 @@
 typedef struct {
     size_t opened, closed; /* The bars at whose opens it was filled. */
     int side;              /* 1 for long, -1 for short. */
-    double profit;         /* In the account's money, net of costs. */
+    double profit, cost;   /* In the account's money; the profit is net of the cost. */
     double points, cost_points;
 } pt_order;
 
@@ -14,9 +14,11 @@ typedef struct {
     const pt_sim *sim;
     size_t first, steps; /* The first bar decided on, and how many have been. */
     pt_position position;
-    double *equity; /* steps + 1 values: the starting balance, then the end of each step. */
-    double *falls;  /* For each of those: how far the step's worst equity lay below the peak. */
-    double peak;    /* Of equity so far. */
+    size_t held_steps; /* Those with an order open. */
+    double *equity;    /* steps + 1 values: the starting balance, then the end of each step. */
+    double *falls;     /* For each of those: how far the step's worst equity lay below the peak. */
+    int64_t *times;    /* For each of those: the bar at whose end it is taken. */
+    double peak;       /* Of equity so far. */
     pt_order *orders;
     size_t order_count; /* Closed ones; the open ones follow them. */
 } pt_ledger;

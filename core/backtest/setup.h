@@ -14,6 +14,7 @@ typedef struct {
     /* The model is told each bar's cost, as a client may tell it, and not the one it was saved
      * with. */
     bool present_costs;
+    size_t table_first; /* The simulator's bar with which the table begins. */
 } pt_backtest_setup;
 
 /* Writes the input row of a decision on bar t. */

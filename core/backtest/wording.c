@@ -4,21 +4,24 @@
 
 #include "base/times.h"
 
-bool pt_period_held_out(const pt_study *study, const pt_period *period) {
-    return !study->seen.partial && period->seen_bars == 0;
+enum { SENTENCES_BYTES = 1024 };
+
+static bool held_out(const pt_study *study, const pt_outcome *outcome) {
+    return !study->seen.partial && outcome->seen_bars == 0;
 }
 
-size_t pt_period_out_of_range(const pt_period *period) {
-    size_t count = 0;
-    for (size_t i = 0; i < period->model.ledger.steps; i++)
-        count += period->model.decisions[i].out_of_range;
-    return count;
+bool pt_outcome_counts(const pt_study *study, const pt_outcome *outcome) {
+    return held_out(study, outcome) && !pt_study_explores(study);
 }
 
-void pt_wording_seen(FILE *out, const pt_study *study, const pt_period *period) {
-    (void)period;
-    fputs(study->seen.count ? "The model was"
-                            : "The model has no record of the bars it was trained on",
+void pt_wording_seen(FILE *out, const pt_study *study, const pt_outcome *outcome) {
+    (void)outcome;
+    if (study->walk_forward)
+        fprintf(out, "Each of %zu folds has a model of its own, trained on earlier bars. ",
+                study->fold_count);
+    fputs(study->walk_forward ? "The last was"
+          : study->seen.count ? "The model was"
+                              : "The model has no record of the bars it was trained on",
           out);
     for (size_t i = 0; i < study->seen.count; i++) {
         const pt_seen_range *range = &study->seen.ranges[i];
@@ -31,46 +34,69 @@ void pt_wording_seen(FILE *out, const pt_study *study, const pt_period *period) 
     fputc('.', out);
 }
 
-void pt_wording_costs(FILE *out, const pt_study *study, const pt_period *period) {
-    pt_sim_describe_costs(out, &study->sim, period->setup.first, period->setup.end);
-    fprintf(out, " The account starts at %d and an order is worth %d.", PT_SIM_BALANCE,
-            PT_SIM_ORDER_VALUE);
+void pt_wording_account(FILE *out, const pt_study *study, const pt_outcome *outcome) {
+    (void)outcome;
+    const pt_period *asked = pt_study_asked(study);
+    if (study->basket->count == 1) {
+        pt_sim_describe_costs(out, asked->markets->sim, asked->markets->first, asked->markets->end);
+        fprintf(out, " The account starts at %d and an order is worth %d.", PT_SIM_BALANCE,
+                PT_SIM_ORDER_VALUE);
+        return;
+    }
+    fprintf(out, "The account starts at %d for each of %zu markets, and an order is worth %d.",
+            PT_SIM_BALANCE, asked->count, PT_SIM_ORDER_VALUE);
+    if (asked->count < study->basket->count)
+        fprintf(out, " Markets without a bar to decide on are left out: %zu.",
+                study->basket->count - asked->count);
 }
 
-void pt_wording_title(FILE *out, const pt_study *study, const pt_period *period) {
-    const pt_backtest_setup *setup = &period->setup;
-    size_t bars = setup->end - setup->first;
-    const char *kind = pt_period_held_out(study, period) ? "Held out"
-                       : period->seen_bars == 0          ? "Possibly in-sample"
-                       : period->seen_bars < bars        ? "Partly in-sample"
-                                                         : "In-sample";
-    fprintf(out, "%s: %zu bars from %s to %s", kind, bars,
-            pt_time_format(study->sim.bars[setup->first].time).text,
-            pt_time_format(study->sim.bars[setup->end - 1].time).text);
+void pt_wording_title(FILE *out, const pt_study *study, const pt_outcome *outcome) {
+    const char *kind = held_out(study, outcome)                  ? "Held out"
+                       : outcome->seen_bars == 0                 ? "Possibly in-sample"
+                       : outcome->seen_bars < outcome->decisions ? "Partly in-sample"
+                                                                 : "In-sample";
+    if (pt_study_explores(study))
+        fprintf(out, "Exploring a min_edge of %g bp. ", study->options.min_edge_bp);
+    fprintf(out, "%s: %zu bars from %s to %s", kind, outcome->model.statistics.bars,
+            pt_time_format(outcome->first_time).text, pt_time_format(outcome->last_time).text);
 }
 
-void pt_wording_verdict(FILE *out, const pt_study *study, const pt_period *period) {
-    const pt_ledger *ledger = &period->model.ledger;
-    bool profitable = period->model.statistics.net_profit > 0;
-    fputs(profitable && period->seen_bars > 0 ? "It made money, which says little about new bars."
-                                              : pt_statistics_verdict(&period->model.statistics),
-          out);
-    if (period->seen_bars > 0)
-        fprintf(out, " The model has seen %zu of these bars.", period->seen_bars);
-    if (profitable && study->seen.partial && period->seen_bars == 0)
+static const char *main_verdict(const pt_study *study, const pt_outcome *outcome) {
+    const pt_portfolio *model = &outcome->model;
+    bool profitable = model->statistics.net_profit > 0;
+    if (profitable && outcome->seen_bars > 0)
+        return "It made money, which says little about new bars.";
+    if (profitable && pt_study_explores(study))
+        return "It made money, which proves nothing with a min_edge that can be tried on these "
+               "bars.";
+    return pt_portfolio_verdict(&model->statistics, &model->edge);
+}
+
+void pt_wording_verdict(FILE *out, const pt_study *study, const pt_outcome *outcome) {
+    const pt_statistics *s = &outcome->model.statistics;
+    fputs(main_verdict(study, outcome), out);
+    if (pt_study_explores(study))
+        fputs(" This is exploring: the daemon keeps to the saved min_edge.", out);
+    if (outcome->seen_bars > 0)
+        fprintf(out, " The model has seen %zu of these bars.", outcome->seen_bars);
+    if (s->net_profit > 0 && study->seen.partial && outcome->seen_bars == 0)
         fputs(" That counts only if it was not trained on these bars.", out);
-    if (period->model.statistics.drawdown_share >= 1) fputs(" The account was ruined.", out);
-    size_t out_of_range = pt_period_out_of_range(period);
-    if (out_of_range > 0)
+    if (s->net_profit > 0 && outcome->runs > 1 && isfinite(s->deflated_sharpe))
+        fprintf(out,
+                " %zu runs have been judged on these bars; allowing for that, the deflated Sharpe "
+                "ratio is %.1f%%, where 95%% is the usual bar.",
+                outcome->runs, 100 * s->deflated_sharpe);
+    if (s->drawdown_share >= 1) fputs(" The account was ruined.", out);
+    if (outcome->out_of_range_bars > 0)
         fprintf(out,
                 " %zu of %zu bars were unlike its training data, so it could open no order there.",
-                out_of_range, ledger->steps);
+                outcome->out_of_range_bars, outcome->decisions);
 }
 
-void pt_wording_calibration(FILE *out, const pt_study *study, const pt_period *period) {
-    const pt_calibration *calibration = &period->calibration;
+void pt_wording_calibration(FILE *out, const pt_study *study, const pt_outcome *outcome) {
+    const pt_calibration *calibration = &outcome->calibration;
     fputs("The quantiles of buy with nothing open, against the next bar's reward", out);
-    if (calibration->bars < period->model.ledger.steps)
+    if (calibration->bars < outcome->decisions)
         fprintf(out, " on an even sample of %zu bars", calibration->bars);
     fprintf(out,
             ": pinball loss %.3f bp, where the best constant quantiles in hindsight have %.3f.",
@@ -83,12 +109,21 @@ void pt_wording_calibration(FILE *out, const pt_study *study, const pt_period *p
 }
 
 void pt_wording_put(FILE *out, pt_wording *wording, const pt_study *study,
-                    const pt_period *period) {
+                    const pt_outcome *outcome) {
     char *text = NULL;
     size_t size;
     FILE *memory = open_memstream(&text, &size);
     if (!memory) return;
-    wording(memory, study, period);
+    wording(memory, study, outcome);
     if (fclose(memory) == 0) fputs(pt_spell_settings(text, PT_SPELL_OPTION), out);
     free(text);
+}
+
+void pt_wording_put_costs(FILE *out, const pt_market_run *market) {
+    char text[SENTENCES_BYTES] = "";
+    FILE *memory = fmemopen(text, sizeof text, "w");
+    if (!memory) return;
+    pt_sim_describe_costs(memory, market->sim, market->first, market->end);
+    fclose(memory);
+    fputs(pt_spell_settings(text, PT_SPELL_OPTION), out);
 }

@@ -6,12 +6,12 @@
 
 #include "core/backtest/study.h"
 
-typedef void pt_wording(FILE *out, const pt_study *study, const pt_period *period);
+typedef void pt_wording(FILE *out, const pt_study *study, const pt_outcome *outcome);
 
-/* Which bars the model has seen. */
+/* Which bars the model has seen, or how the folds' models were trained. */
 pt_wording pt_wording_seen;
-/* The costs and the account that are assumed. */
-pt_wording pt_wording_costs;
+/* The account that is assumed, and one market's costs. */
+pt_wording pt_wording_account;
 /* Held out, in-sample or unknown, with the dates. */
 pt_wording pt_wording_title;
 /* Whether the result is more than chance, and whatever limits its worth. */
@@ -19,9 +19,10 @@ pt_wording pt_wording_verdict;
 /* The pinball loss, and what it is measured on. */
 pt_wording pt_wording_calibration;
 
-/* Whether the model's record shows that it has seen none of the period. */
-bool pt_period_held_out(const pt_study *study, const pt_period *period);
-size_t pt_period_out_of_range(const pt_period *period);
+/* Whether the model, as it was saved, has by its record seen none of those bars. */
+bool pt_outcome_counts(const pt_study *study, const pt_outcome *outcome);
 
-/* Writes a wording for people who use the command line. */
-void pt_wording_put(FILE *out, pt_wording *wording, const pt_study *study, const pt_period *period);
+/* Both write for people who use the command line. */
+void pt_wording_put(FILE *out, pt_wording *wording, const pt_study *study,
+                    const pt_outcome *outcome);
+void pt_wording_put_costs(FILE *out, const pt_market_run *market);

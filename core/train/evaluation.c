@@ -108,7 +108,7 @@ pt_code pt_evaluate_edge(const pt_forecaster *f, const pt_dataset *data, double 
     for (size_t i = 0; rc == PT_OK && enough && i < EDGES; i++) {
         if (!(runs[i].statistics.t_statistic >= significance)) continue;
         pt_edge_test test = {0};
-        rc = pt_edge_test_ledger(&test, &runs[i].ledger, &data->rollover, err);
+        rc = pt_edge_test_of(&test, &(pt_holding){&runs[i].ledger, &data->rollover, 1}, 1, err);
         if (test.t_profit < significance) {
             choice->rollover = true;
         } else if (test.t_beyond_holding < significance && significance > 0) {
@@ -131,7 +131,8 @@ pt_code pt_evaluate_part(const pt_forecaster *f, const pt_dataset *data, const p
     pt_code rc =
         backtest(f, data, part, &f->market.min_edge_bp, 1, &run, &result->calibration, err);
     result->statistics = run.statistics;
-    if (!rc) rc = pt_edge_test_ledger(&result->edge, &run.ledger, &data->rollover, err);
+    if (!rc)
+        rc = pt_edge_test_of(&result->edge, &(pt_holding){&run.ledger, &data->rollover, 1}, 1, err);
     pt_backtest_free(&run);
     return rc;
 }

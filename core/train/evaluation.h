@@ -6,9 +6,6 @@
 #include "core/backtest/edge.h"
 #include "core/train/dataset.h"
 
-/* A min_edge that no outlook reaches. */
-#define PT_NEVER_TRADE_BP 1e9
-
 typedef struct {
     pt_statistics statistics;
     pt_calibration calibration;

@@ -3,17 +3,9 @@
 
 #include <signal.h>
 
+#include "base/progress.h"
 #include "core/forecast/forecaster.h"
 #include "core/train/preset.h"
-
-/* After one step of a stage. */
-typedef struct {
-    const char *stage; /* Such as "outlooks". */
-    uint32_t done, steps;
-    double loss;    /* On held-out data; NAN until it is known. */
-    bool milestone; /* A checkpoint was due. */
-    bool last;      /* The stage ends here, perhaps early. */
-} pt_progress;
 
 /* All of it is borrowed. */
 typedef struct {

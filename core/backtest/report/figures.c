@@ -4,63 +4,105 @@
 
 #include "core/backtest/cache.h"
 #include "core/backtest/importance.h"
+#include "core/backtest/timeline.h"
 #include "core/report/chart.h"
 #include "core/report/scorecard_page.h"
 
-enum { WIDE = 1040, NARROW = 660, HALF = 520, ORDERS_SHOWN = 60, FAN_BARS = 168 };
+enum {
+    WIDE = 1040,
+    NARROW = 660,
+    HALF = 520,
+    ORDERS_SHOWN = 60,
+    FOLDS_SHOWN = 100,
+    FAN_BARS = 168
+};
 
 static pt_chart series_chart(FILE *out, int width, int height, size_t count) {
     return (pt_chart){out, width, height, {0, (double)count - 1}, PT_EXTENT_EMPTY};
 }
 
-static void shade_seen(const pt_chart *chart, const pt_study *study, const pt_period *period) {
-    const pt_bar *bars = study->sim.bars + period->setup.first;
-    size_t count = period->setup.end - period->setup.first;
-    for (size_t i = 0; i < study->seen.count; i++) {
-        pt_extent x = {(double)pt_bars_find(bars, count, study->seen.ranges[i].from),
-                       (double)pt_bars_find(bars, count, study->seen.ranges[i].to)};
+static double x_of(const pt_equity *equity, int64_t time) {
+    return (double)pt_timeline_find(equity->times, equity->steps, time);
+}
+
+static void mark_times(const pt_chart *chart, const pt_study *study, const pt_equity *equity) {
+    for (size_t i = 0; !study->walk_forward && i < study->seen.count; i++) {
+        const pt_seen_range *range = &study->seen.ranges[i];
+        pt_extent x = {x_of(equity, range->from), x_of(equity, range->to)};
         if (x.high > x.low) pt_chart_box(chart, "seen", x, chart->y);
+    }
+    for (size_t i = 1; study->fold_count <= FOLDS_SHOWN && i < study->fold_count; i++) {
+        double x = x_of(equity, study->folds[i].from);
+        pt_chart_segment(chart, "grid", x, chart->y.low, x, chart->y.high);
     }
 }
 
-pt_code pt_draw_equity(FILE *out, const pt_study *study, const pt_period *period, pt_error *err) {
-    (void)err;
-    const double *model = period->model.ledger.equity, *held = period->buy_and_hold.ledger.equity;
-    size_t count = period->model.ledger.steps + 1;
+/* Labels the x axis, and ends the picture. */
+static pt_code close_with_times(const pt_chart *chart, const pt_equity *equity, pt_error *err) {
+    pt_bar *bars = calloc(equity->steps + 1, sizeof *bars);
+    if (!bars) return pt_fail_memory(err);
+    for (size_t i = 0; i <= equity->steps; i++) bars[i].time = equity->times[i];
+    pt_chart_time_axis(chart, bars);
+    pt_chart_close(chart);
+    free(bars);
+    return PT_OK;
+}
+
+pt_code pt_draw_equity(FILE *out, const pt_scene *scene, pt_error *err) {
+    const pt_equity *equity = &scene->period->outcome.model.equity;
+    const double *model = equity->values, *held = scene->period->outcome.buy_and_hold.equity.values;
+    size_t count = equity->steps + 1;
     pt_chart chart = series_chart(out, NARROW, 270, count);
     pt_extent_add(&chart.y, model, count);
     pt_extent_add(&chart.y, held, count);
     pt_chart_open(&chart, "Equity");
-    shade_seen(&chart, study, period);
+    mark_times(&chart, scene->study, equity);
     pt_chart_segment(&chart, "zero", 0, model[0], chart.x.high, model[0]);
     pt_chart_line(&chart, "market", held, count);
     pt_chart_line(&chart, "model", model, count);
-    pt_chart_time_axis(&chart, study->sim.bars + period->setup.first);
-    pt_chart_close(&chart);
-    return PT_OK;
+    return close_with_times(&chart, equity, err);
 }
 
-pt_code pt_draw_drawdown(FILE *out, const pt_study *study, const pt_period *period, pt_error *err) {
-    size_t count = period->model.ledger.steps + 1;
+pt_code pt_draw_drawdown(FILE *out, const pt_scene *scene, pt_error *err) {
+    const pt_equity *equity = &scene->period->outcome.model.equity;
+    size_t count = equity->steps + 1;
     double *falls = calloc(count, sizeof *falls);
     if (!falls) return pt_fail_memory(err);
-    for (size_t i = 0; i < count; i++) falls[i] -= period->model.ledger.falls[i];
+    for (size_t i = 0; i < count; i++) falls[i] -= equity->falls[i];
     pt_chart chart = series_chart(out, NARROW, 110, count);
     pt_extent_add(&chart.y, falls, count);
     pt_chart_open(&chart, "Drawdown");
     pt_chart_band(&chart, "fall", NULL, falls, count);
-    pt_chart_time_axis(&chart, study->sim.bars + period->setup.first);
-    pt_chart_close(&chart);
     free(falls);
+    return close_with_times(&chart, equity, err);
+}
+
+pt_code pt_draw_costs(FILE *out, const pt_scene *scene, pt_error *err) {
+    (void)err;
+    const pt_statistics *s = &scene->period->outcome.model.statistics;
+    pt_profit_at_cost steps[PT_COST_STEPS];
+    pt_statistics_by_cost(s, steps);
+    const pt_profit_at_cost *first = steps, *last = &steps[PT_COST_STEPS - 1];
+    pt_chart chart = {out, NARROW, 130, {fmin(0, s->cost_bp), last->cost_bp}, {0, 0}};
+    pt_extent_add(&chart.y, (double[]){first->net_bp, last->net_bp, s->net_bp}, 3);
+    pt_chart_open(&chart, "Profit against cost");
+    pt_chart_segment(&chart, "model", first->cost_bp, first->net_bp, last->cost_bp, last->net_bp);
+    pt_chart_dot(&chart, "outcome", s->cost_bp, s->net_bp);
+    for (size_t i = 0; i < PT_COST_STEPS; i++) {
+        char label[32];
+        snprintf(label, sizeof label, "%.3g bp", steps[i].cost_bp);
+        pt_chart_x_label(&chart, steps[i].cost_bp, label);
+    }
+    pt_chart_close(&chart);
     return PT_OK;
 }
 
-pt_code pt_draw_orders(FILE *out, const pt_study *study, const pt_period *period, pt_error *err) {
-    const pt_ledger *ledger = &period->model.ledger;
+pt_code pt_draw_orders(FILE *out, const pt_scene *scene, pt_error *err) {
+    const pt_ledger *ledger = &scene->market->model.ledger;
     size_t hidden = ledger->order_count > ORDERS_SHOWN ? ledger->order_count - ORDERS_SHOWN : 0;
-    size_t first = hidden ? ledger->orders[hidden].opened - 1 : period->setup.first;
-    size_t count = period->setup.end + 2 - first;
-    const pt_bar *bars = study->sim.bars + first;
+    size_t first = hidden ? ledger->orders[hidden].opened - 1 : scene->market->first;
+    size_t count = scene->market->end + 2 - first;
+    const pt_bar *bars = scene->market->sim->bars + first;
     double *opens = calloc(count, sizeof *opens);
     if (!opens) return pt_fail_memory(err);
     for (size_t i = 0; i < count; i++) opens[i] = bars[i].open;
@@ -104,9 +146,9 @@ static pt_code forecast_fan(fan *f, const pt_backtest_setup *setup, pt_error *er
     return f->count == wanted ? PT_OK : err->code;
 }
 
-pt_code pt_draw_fan(FILE *out, const pt_study *study, const pt_period *period, pt_error *err) {
+pt_code pt_draw_fan(FILE *out, const pt_scene *scene, pt_error *err) {
     fan f = {0};
-    if (forecast_fan(&f, &period->setup, err)) return err->code;
+    if (forecast_fan(&f, scene->setup, err)) return err->code;
     pt_chart chart = series_chart(out, NARROW, 310, f.count);
     pt_extent_add(&chart.y, f.quantiles[0], f.count);
     pt_extent_add(&chart.y, f.quantiles[PT_LEVELS - 1], f.count);
@@ -116,15 +158,15 @@ pt_code pt_draw_fan(FILE *out, const pt_study *study, const pt_period *period, p
         pt_chart_band(&chart, "fan", f.quantiles[i], f.quantiles[PT_LEVELS - 1 - i], f.count);
     pt_chart_line(&chart, "median", f.quantiles[PT_LEVELS / 2], f.count);
     for (size_t i = 0; i < f.count; i++) pt_chart_dot(&chart, "outcome", (double)i, f.outcomes[i]);
-    pt_chart_time_axis(&chart, study->sim.bars + f.first);
+    pt_chart_time_axis(&chart, scene->market->sim->bars + f.first);
     pt_chart_close(&chart);
     return PT_OK;
 }
 
-pt_code pt_draw_calibration(FILE *out, const pt_study *study, const pt_period *period,
-                            pt_error *err) {
-    (void)study, (void)err;
-    pt_calibration_chart(out, pt_calibration_levels, period->calibration.coverage, PT_LEVELS);
+pt_code pt_draw_calibration(FILE *out, const pt_scene *scene, pt_error *err) {
+    (void)err;
+    pt_calibration_chart(out, pt_calibration_levels, scene->period->outcome.calibration.coverage,
+                         PT_LEVELS);
     return PT_OK;
 }
 
@@ -144,11 +186,9 @@ static void draw_columns(FILE *out, const char *title, const double *values, siz
     pt_chart_close(&chart);
 }
 
-pt_code pt_draw_importance(FILE *out, const pt_study *study, const pt_period *period,
-                           pt_error *err) {
-    (void)study;
+pt_code pt_draw_importance(FILE *out, const pt_scene *scene, pt_error *err) {
     pt_importance importance;
-    if (pt_importance_measure(&importance, &period->setup, err)) return err->code;
+    if (pt_importance_measure(&importance, scene->setup, err)) return err->code;
     fputs("<div class='halves'>\n", out);
     draw_columns(out, "By feature", importance.features, importance.feature_count, importance.names,
                  0);

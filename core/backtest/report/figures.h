@@ -5,8 +5,16 @@
 
 #include "core/backtest/study.h"
 
-typedef pt_code pt_draw(FILE *out, const pt_study *study, const pt_period *period, pt_error *err);
+typedef struct {
+    const pt_study *study;
+    const pt_period *period;
+    const pt_market_run *market;    /* The one that pictures of a single market show, */
+    const pt_backtest_setup *setup; /* and the study's last model on its bars. */
+} pt_scene;
 
-pt_draw pt_draw_equity, pt_draw_drawdown, pt_draw_orders, pt_draw_fan, pt_draw_calibration;
+typedef pt_code pt_draw(FILE *out, const pt_scene *scene, pt_error *err);
+
+pt_draw pt_draw_equity, pt_draw_drawdown, pt_draw_costs;
+pt_draw pt_draw_orders, pt_draw_fan, pt_draw_calibration;
 /* Two pictures: by feature, and by the age of the bar. */
 pt_draw pt_draw_importance;

@@ -5,6 +5,5 @@
 
 #include "core/backtest/study.h"
 
-/* The names are the files', for the heading. */
-pt_code pt_report_write(FILE *out, const pt_study *study, const char *model_name,
-                        const char *bars_name, pt_error *err);
+/* The heading is `subject`, such as the model's name, and the markets. */
+pt_code pt_report_write(FILE *out, const pt_study *study, const char *subject, pt_error *err);

@@ -168,13 +168,18 @@ START_TEST(the_report_stands_alone_and_shows_names_as_text) {
     const char *page = pt_test_read(path, NULL);
     const char *present[] = {"<h1>&#60;script&#62;&#39;",
                              "Held out",
-                             "Drawdown",
-                             "Price with orders",
+                             "Sharpe ratio",
                              "Calibration",
                              "By feature",
                              "</html>"};
     for (size_t i = 0; i < sizeof present / sizeof *present; i++)
         ck_assert_msg(strstr(page, present[i]), "%s", present[i]);
+    /* Without an order, there is no empty chart of equity. */
+    const bool traded = !strstr(result.out, "It placed no orders");
+    ck_assert(traded || _i == 1);
+    const char *charts[] = {"label='Equity'", "Drawdown", "Price with orders", "against cost"};
+    for (size_t i = 0; i < sizeof charts / sizeof *charts; i++)
+        ck_assert_msg(!strstr(page, charts[i]) == !traded, "%s", charts[i]);
     const char *absent[] = {"<script", "http", "src=", "nan,", "nan ", "nan'", "inf"};
     for (size_t i = 0; i < sizeof absent / sizeof *absent; i++)
         ck_assert_msg(!strstr(page, absent[i]), "%s", absent[i]);

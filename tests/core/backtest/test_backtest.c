@@ -30,7 +30,7 @@ static void open_bench(bench *b, pt_test_trader trader, bool sees_profit, double
     snprintf(costs.spread, sizeof costs.spread, "%g", spread);
     ck_assert(!pt_sim_init(&b->sim, b->bars, count, &costs, &err));
     pt_test_ok(!pt_forecaster_open(&b->forecaster, b->model, PT_HEADS, b->device, &err), &err);
-    b->setup = (pt_backtest_setup){&b->forecaster, &b->sim, b->table, FIRST, count - 2, false};
+    b->setup = (pt_backtest_setup){&b->forecaster, &b->sim, b->table, FIRST, count - 2, false, 0};
     ck_assert_int_eq(pt_forecaster_sees_only_orders(&b->forecaster), !sees_profit);
 }
 

@@ -1,6 +1,6 @@
 #include "base/random.h"
 #include "core/backtest/calibration.h"
-#include "core/backtest/statistics.h"
+#include "core/backtest/figure.h"
 #include "core/market/synthetic.h"
 #include "tests/support/suite.h"
 

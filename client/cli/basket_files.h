@@ -1,0 +1,46 @@
+/* client/cli/basket_files.h: the markets that --bars names, as files or folders, read into memory.
+ */
+#pragma once
+
+#include "client/cli/market_options.h"
+#include "core/backtest/basket.h"
+
+typedef struct {
+    pt_texts bars;
+    const char *per_market;
+    pt_bar_options reading;
+    pt_costs costs;
+} pt_basket_arguments;
+
+/* The rows that fill all but `bars` in the member `basket` of a command's arguments. */
+#define PT_BASKET_OPTIONS(arguments)                                                               \
+    {PT_OPTION("per-market", "FILE", TEXT, arguments, basket.per_market),                          \
+     .help = "YAML that gives markets costs and ways of reading of their own, by their files' "    \
+             "names, as in EURUSD_H1: {spread: 8, shift-hours: 2}."},                              \
+        {.kind = PT_SETTING_NESTED,                                                                \
+         .offset = offsetof(arguments, basket.costs),                                              \
+         .group = &pt_cost_option_group},                                                          \
+    {                                                                                              \
+        .kind = PT_SETTING_NESTED, .offset = offsetof(arguments, basket.reading),                  \
+        .group = &pt_bar_option_group                                                              \
+    }
+
+typedef struct {
+    pt_basket basket;
+    struct pt_basket_file {
+        char *path, *name;
+        pt_bar_file file;
+        pt_bar_options reading;
+        pt_costs costs;
+    } * files;
+    size_t count;
+    pt_member *members;
+    const char *per_market;
+} pt_basket_files;
+
+/* Says on standard error what it read. Free the files whatever this returns. */
+pt_code pt_basket_files_read(pt_basket_files *files, const pt_basket_arguments *arguments,
+                             pt_error *err);
+/* Fails if writing to the path, which may be NULL, would destroy one of them. */
+pt_code pt_basket_files_spare(const pt_basket_files *files, const char *path, pt_error *err);
+void pt_basket_files_free(pt_basket_files *files);

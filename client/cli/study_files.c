@@ -1,0 +1,66 @@
+#include "client/cli/study_files.h"
+
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "client/cli/json_output.h"
+#include "core/backtest/output.h"
+#include "core/backtest/report/report.h"
+
+#define PATH(option, which) PT_OPTION(option, "FILE", TEXT, pt_study_files, paths[PT_FILE_##which])
+
+static const pt_setting options[] = {
+    {PT_OPTION("json", NULL, FLAG, pt_study_files, json), .help = "Print the results as JSON."},
+    {PATH("report", REPORT), .help = "Write an HTML page with charts."},
+    {PATH("trades", TRADES), .help = "Write each order as CSV."},
+    {PATH("equity", EQUITY), .help = "Write the account's equity after each bar as CSV."},
+    {PATH("decisions", DECISIONS), .help = "Write each bar's decision as CSV."},
+};
+
+const pt_option_group pt_study_file_group = {
+    .title = "Results",
+    .options = options,
+    .option_count = sizeof options / sizeof *options,
+};
+
+pt_code pt_study_files_check(const pt_study_files *files, const pt_basket_files *bars,
+                             const char *model, pt_error *err) {
+    for (size_t i = 0; i < PT_STUDY_FILES; i++) {
+        const char *path = files->paths[i];
+        bool twice = pt_file_same(path, model);
+        for (size_t other = 0; other < i; other++) twice |= pt_file_same(path, files->paths[other]);
+        if (twice)
+            return pt_fail(err, PT_ERR_USAGE, "%s is named twice, and would be overwritten", path);
+        if (pt_basket_files_spare(bars, path, err)) return err->code;
+    }
+    return PT_OK;
+}
+
+/* Through memory, so that a failure leaves an earlier file whole. */
+static pt_code save(size_t which, const char *path, const pt_study *study, const char *subject,
+                    pt_error *err) {
+    static pt_output_csv *const writers[PT_STUDY_FILES] = {
+        [PT_FILE_DECISIONS] = pt_output_decisions,
+        [PT_FILE_TRADES] = pt_output_trades,
+        [PT_FILE_EQUITY] = pt_output_equity,
+    };
+    char *bytes = NULL;
+    size_t size;
+    FILE *out = open_memstream(&bytes, &size);
+    if (!out) return pt_fail_memory(err);
+    pt_code rc = which == PT_FILE_REPORT ? pt_report_write(out, study, subject, err)
+                                         : writers[which](out, study, err);
+    if (ferror(out) | fclose(out)) rc = pt_fail_memory(err);
+    if (!rc) rc = pt_file_write(path, bytes, size, err);
+    free(bytes);
+    return rc;
+}
+
+pt_code pt_study_files_write(const pt_study_files *files, const pt_study *study,
+                             const char *subject, pt_error *err) {
+    for (size_t i = 0; i < PT_STUDY_FILES; i++)
+        if (files->paths[i] && save(i, files->paths[i], study, subject, err)) return err->code;
+    if (files->json) return pt_json_print(pt_output_json(study), err);
+    pt_output_text(stdout, study);
+    return PT_OK;
+}

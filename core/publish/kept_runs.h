@@ -1,0 +1,9 @@
+/* core/publish/kept_runs.h: the training runs whose models lie at and beside one path. */
+#pragma once
+
+#include "core/model/runs.h"
+
+/* Lists the runs that NAME.safetensors, its previous models and its candidates know of, given the
+ * path of any of them. The caller owns the list; NULL sets err. A file that is no model is skipped.
+ */
+json_t *pt_kept_runs(const char *path, pt_error *err);
