@@ -21,8 +21,10 @@ models:
   state_folder: ""
 
 engine:
-  # Where models run. auto is a GPU if there is one, else or after a fault the CPU. (restart)
+  # Where models run. auto is the CPU, and a GPU too if there is one. (restart)
   backend: auto
+  # Under auto, the multiply-adds from which a request goes to the GPU. (restart)
+  gpu_work: 8e6
   # Threads that compute. 0: one a core, up to 4. Long requests leave one core free. (restart)
   workers: 0
   # The most waiting requests that run as one batch. (restart)

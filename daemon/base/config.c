@@ -39,7 +39,9 @@ const pt_setting pt_config_table[] = {
      .help = "Keeps the last good version of each model. Empty: systemd's state folder, if any."},
 
     {KEY("engine.backend", TEXT, backend), .default_text = "auto", PT_CHOICES("auto", "cpu", "opencl"),
-     .help = "Where models run. auto is a GPU if there is one, else or after a fault the CPU."},
+     .help = "Where models run. auto is the CPU, and a GPU too if there is one."},
+    {KEY("engine.gpu_work", NUMBER, gpu_work), .default_text = "8e6", .max = 1e15,
+     .help = "Under auto, the multiply-adds from which a request goes to the GPU."},
     {KEY("engine.workers", UINT, workers), .default_text = "0", .max = 256,
      .help = "Threads that compute. 0: one a core, up to 4. Long requests leave one core free."},
     {KEY("engine.batch", UINT, batch), .default_text = "64", .min = 1, .max = 4096,

@@ -23,6 +23,7 @@ typedef struct {
 
     char *backend;
     uint32_t workers, batch, hang_ms;
+    double gpu_work;
 
     char *certificate, *key, *token_file;
     uint32_t hello_ms;

@@ -69,6 +69,7 @@ pt_call *pt_call_new(pt_call_pool *pool, uint64_t arrived_ns) {
 }
 
 void pt_call_recycle(pt_call_pool *pool, pt_call *call) {
+    if (call->work.pinned) pt_pinned_give_back(call->work.model->pinned, call->work.input);
     if (call->work.model) pt_served_release(call->work.model);
     if (share(call->capacity) || pool->idle_bytes + call->capacity > POOL_BYTES) {
         destroy(pool, call);
@@ -83,14 +84,17 @@ void *pt_call_reserve(pt_call *call, size_t extra, pt_error *err) {
     bool alone =
         w->input_floats > PT_CALL_BATCHED_FLOATS || w->output_floats > PT_CALL_BATCHED_FLOATS;
     size_t lengths = pt_model_max_tokens(w->model->model) ? w->rows : 0;
-    size_t arrays = (w->input_floats + lengths + (alone ? w->output_floats : 0)) * sizeof(float);
+    size_t floats = w->input_floats + (alone ? w->output_floats : 0);
+    w->input = alone ? pt_pinned_borrow(w->model->pinned, floats) : NULL;
+    w->pinned = w->input != NULL;
+    size_t arrays = (lengths + (w->pinned ? 0 : floats)) * sizeof(float);
     arrays += -arrays % _Alignof(max_align_t);
     size_t reply = (w->reply_bytes ? w->reply_bytes : w->output_floats * sizeof(float)) +
                    PT_CALL_REPLY_OVERHEAD;
     if (grow(call, arrays + extra + reply, err) != PT_OK) return NULL;
-    w->input = (float *)call->memory;
-    w->lengths = lengths ? (uint32_t *)(w->input + w->input_floats) : NULL;
-    w->output = alone ? w->input + w->input_floats + lengths : NULL;
+    if (!w->pinned) w->input = (float *)call->memory + lengths;
+    w->lengths = lengths ? (uint32_t *)call->memory : NULL;
+    w->output = alone ? w->input + w->input_floats : NULL;
     call->reply = call->memory + arrays + extra;
     return call->memory + arrays;
 }

@@ -30,6 +30,8 @@ typedef struct {
     size_t rows, input_floats, output_floats;
     size_t reply_bytes; /* The most that its reply holds besides PT_CALL_REPLY_OVERHEAD. */
     double cost;        /* Multiply-adds. */
+    int device;         /* The dispatcher's choice. */
+    bool pinned;        /* The input and the output are in a borrowed block. */
     float *input;
     uint32_t *lengths; /* One for each row of a token model. */
     float *output;     /* NULL if the work can share a batch, whose runner has the room. */

@@ -1,5 +1,7 @@
 #include "daemon/calls/session.h"
 
+#include <math.h>
+
 #include "daemon/calls/decide.h"
 #include "daemon/calls/infer.h"
 
@@ -29,6 +31,12 @@ static void hello(pt_session *session, const pt_token *token, const char *presen
     response.result_case = PARETO__V1__RESPONSE__RESULT_WELCOME;
     response.welcome = &welcome;
     pt_call_reply(call, &response);
+}
+
+/* Where the model's large calls run. */
+static const pt_device_info *device_of(const pt_listing *entry, const pt_engine *engine) {
+    if (!entry->served) return pt_engine_describe(engine);
+    return pt_device_describe(engine->devices[pt_served_route(entry->served, engine, INFINITY)]);
 }
 
 static void describe(Pareto__V1__Model *m, pt_listing *entry, const pt_device_info *device) {
@@ -64,7 +72,8 @@ static pt_code list_models(pt_service *service, pt_call *call, pt_error *err) {
     list.models = calloc(list.n_models + 1, sizeof(Pareto__V1__Model *));
     bool room = entries && models && list.models;
     for (size_t i = 0; room && i < list.n_models; i++)
-        describe(list.models[i] = &models[i], &entries[i], pt_engine_describe(&service->engine));
+        describe(list.models[i] = &models[i], &entries[i],
+                 device_of(&entries[i], &service->engine));
     Pareto__V1__Response response = PARETO__V1__RESPONSE__INIT;
     response.result_case = PARETO__V1__RESPONSE__RESULT_MODEL_LIST;
     response.model_list = &list;

@@ -9,18 +9,31 @@ enum {
     MOST_PASSED_OVER = 256, /* Calls for other models, so that gathering costs little. */
 };
 
-/* Only the part that batches reach ever takes memory. */
+/* Unless it is pinned, only the part that batches reach ever takes memory. */
 struct pt_runner_room {
-    float input[ROOM_FLOATS], output[ROOM_FLOATS];
+    float *input, *output; /* In the device's fastest memory if it gives any, or else the spare. */
+    float spare[2 * ROOM_FLOATS];
     uint32_t lengths[ROOM_FLOATS];
 };
 
 pt_code pt_runner_open(pt_runner *runner, pt_error *err) {
-    runner->room = malloc(sizeof *runner->room);
-    return runner->room ? PT_OK : pt_fail_memory(err);
+    struct pt_runner_room *room = runner->room = malloc(sizeof *room);
+    if (!room) return pt_fail_memory(err);
+    pt_device *device = runner->engine->devices[runner->device];
+    room->input = pt_device_describe(device)->host
+                      ? NULL
+                      : pt_device_floats_new(device, 2 * ROOM_FLOATS, err);
+    if (!room->input) room->input = room->spare;
+    room->output = room->input + ROOM_FLOATS;
+    return PT_OK;
 }
 
-void pt_runner_close(pt_runner *runner) { free(runner->room); }
+void pt_runner_close(pt_runner *runner) {
+    struct pt_runner_room *room = runner->room;
+    if (room && room->input != room->spare && !pt_engine_gave_up(runner->engine, runner->device))
+        pt_device_floats_free(runner->engine->devices[runner->device], room->input);
+    free(room);
+}
 
 double pt_runner_gather(const pt_runner *runner, pt_call_list *queue, pt_call_list *batch,
                         double most_cost) {

@@ -5,6 +5,7 @@
 
 /* One thread's right to run nets, and its room for a batch. */
 typedef struct {
+    const pt_engine *engine;
     int device;
     unsigned slot;
     size_t most_calls;

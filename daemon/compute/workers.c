@@ -81,7 +81,8 @@ static pt_code add_thread(pt_workers *all, pt_service *service, int device, size
     worker *me = &all->threads[all->count];
     *me = (worker){.all = all,
                    .lane = all->count < service->engine.workers ? SHORT_LANE : LONG_LANE,
-                   .runner = {.device = device,
+                   .runner = {.engine = &service->engine,
+                              .device = device,
                               .slot = (unsigned)all->count + 1,
                               .most_calls = batch,
                               .metrics = &service->metrics}};
@@ -147,6 +148,12 @@ pt_code pt_workers_collect(pt_workers *all, pt_call_list *finished, pt_error *er
     if (rc != PT_OK) *err = all->fault;
     pthread_mutex_unlock(&all->lock);
     return rc;
+}
+
+void pt_workers_resume(pt_workers *all) {
+    pthread_mutex_lock(&all->lock);
+    all->fault.code = PT_OK;
+    pthread_mutex_unlock(&all->lock);
 }
 
 bool pt_workers_hang(pt_workers *all, double step_ms, double hang_ms) {

@@ -20,6 +20,8 @@ void pt_workers_submit(pt_workers *workers, pt_call_list *calls);
 bool pt_workers_cancel(pt_workers *workers, pt_call *call);
 /* Appends the finished calls to a list. Returns PT_ERR_DEVICE once the device has failed. */
 pt_code pt_workers_collect(pt_workers *workers, pt_call_list *finished, pt_error *err);
+/* Forgets that fault, which stops the threads. Call it when they have no calls. */
+void pt_workers_resume(pt_workers *workers);
 /* Counts step_ms against every running batch, and tells whether one has used up hang_ms and the
  * time that its size earns it. Counting steps keeps a suspended process from looking hung. */
 bool pt_workers_hang(pt_workers *workers, double step_ms, double hang_ms);

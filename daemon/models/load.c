@@ -45,8 +45,8 @@ static void build(pt_load *load, const char *path) {
     if (model) load->served = pt_served_new(load->engine, load->name, model, &load->fault);
     if (!load->served)
         pt_error_prefix(&load->fault, "%s", path);
-    else if (!pt_model_market(model)) /* A trading model's policy reads some of them. */
-        pt_model_drop_params(model);
+    else if (!pt_model_market(model) && !pt_engine_is_fallible(load->engine, PT_FIRST_CHOICE))
+        pt_model_drop_params(model); /* A trading model's policy reads some of them. */
 }
 
 static void *run(void *argument) {

@@ -144,10 +144,9 @@ void pt_registry_remove(pt_registry *r, const char *name) {
 }
 
 void pt_registry_sweep(pt_registry *r) {
-    if (r->engine->failed) return; /* Its nets can be freed only if it comes back. */
     for (pt_served **link = &r->retired; *link;) {
         pt_served *served = *link;
-        if (served->users) {
+        if (served->users || !pt_served_can_free(served, r->engine)) {
             link = &served->next_retired;
         } else {
             *link = served->next_retired;

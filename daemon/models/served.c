@@ -1,18 +1,46 @@
 #include "daemon/models/served.h"
 
+#include "base/clock.h"
 #include "daemon/base/log.h"
+
+/* A load is tried again after 1, 4, 16 seconds and so on, up to about an hour. */
+enum { MOST_QUADRUPLINGS = 6 };
+
+static pt_code load(pt_served *served, const pt_engine *engine, int device, pt_error *err) {
+    pt_net *net = pt_net_new(engine->devices[device], pt_model_program(served->model),
+                             pt_model_params(served->model), pt_engine_slots(engine), err);
+    if (!net) return err->code;
+    const pt_net_info *info = pt_net_describe(net);
+    if (*info->fault)
+        pt_log(LOG_WARNING, "model %s: a kernel is left out: %s", served->name, info->fault);
+    if (*info->launches) pt_log(LOG_INFO, "model %s: runs with %s", served->name, info->launches);
+    served->nets[device] = net;
+    return PT_OK;
+}
+
+void pt_served_load_first(pt_served *served, const pt_engine *engine) {
+    const char *device = pt_device_describe(engine->devices[PT_FIRST_CHOICE])->name;
+    pt_error err;
+    if (load(served, engine, PT_FIRST_CHOICE, &err) == PT_OK) {
+        if (served->failed_loads)
+            pt_log(LOG_NOTICE, "model %s: now on %s too", served->name, device);
+        return;
+    }
+    unsigned failures = served->failed_loads++;
+    if (!failures)
+        pt_log(LOG_ERR, "model %s: runs on the CPU alone, as %s cannot load it: %s", served->name,
+               device, err.message);
+    uint64_t pause_ns = 1000000000ULL
+                        << 2 * (failures < MOST_QUADRUPLINGS ? failures : MOST_QUADRUPLINGS);
+    served->next_load_ns = err.code == PT_ERR_TOO_LARGE ? UINT64_MAX : pt_clock_ns() + pause_ns;
+}
 
 static pt_code build_nets(pt_served *served, const pt_engine *engine, pt_error *err) {
     /* As a passing fault, which the next scan tries again. */
     if (engine->failed) return pt_fail(err, PT_ERR_IO, "the device has failed");
-    for (int i = engine->active; i < PT_DEVICES && engine->devices[i]; i++) {
-        served->nets[i] = pt_net_new(engine->devices[i], pt_model_program(served->model),
-                                     pt_model_params(served->model), pt_engine_slots(engine), err);
-        if (served->nets[i]) continue;
-        if (err->code != PT_ERR_DEVICE || i == PT_STANDBY || !engine->devices[PT_STANDBY])
-            return err->code;
-        pt_log(LOG_ERR, "model %s: the CPU will have to take over: %s", served->name, err->message);
-    }
+    if (load(served, engine, pt_engine_last_resort(engine), err) != PT_OK) return err->code;
+    if (!served->nets[PT_FIRST_CHOICE] && !pt_engine_gave_up(engine, PT_FIRST_CHOICE))
+        pt_served_load_first(served, engine);
     return PT_OK;
 }
 
@@ -26,6 +54,7 @@ pt_served *pt_served_new(const pt_engine *engine, const char *name, pt_model *mo
     }
     snprintf(served->name, sizeof served->name, "%s", name);
     served->model = model;
+    served->pinned = engine->pinned;
     if (build_nets(served, engine, err) != PT_OK) {
         pt_served_free(served, engine);
         return NULL;
@@ -34,6 +63,18 @@ pt_served *pt_served_new(const pt_engine *engine, const char *name, pt_model *mo
     served->market = pt_model_market(served->model);
     if (served->market) served->forecaster = pt_forecaster_of(served->model, NULL);
     return served;
+}
+
+int pt_served_route(const pt_served *served, const pt_engine *engine, double cost) {
+    bool first = cost >= engine->gpu_work && served->nets[PT_FIRST_CHOICE] &&
+                 !pt_engine_gave_up(engine, PT_FIRST_CHOICE);
+    return first ? PT_FIRST_CHOICE : pt_engine_last_resort(engine);
+}
+
+bool pt_served_can_free(const pt_served *served, const pt_engine *engine) {
+    for (int i = 0; i < PT_DEVICES; i++)
+        if (served->nets[i] && pt_engine_gave_up(engine, i)) return false;
+    return true;
 }
 
 void pt_served_free(pt_served *served, const pt_engine *engine) {

@@ -8,11 +8,23 @@
 typedef struct {
     pt_net base;
     pt_net *real;
+    size_t output_size;
 } fake_net;
 
 static fake_controls *controls;
 static pt_device *cpu;
-static const char *models;
+static const char *models, *gpu_work;
+static float *pinned;
+static const size_t PINNED_BYTES = 1 << 30;
+
+static float *floats_new(pt_device *device, size_t count, pt_error *err) {
+    (void)device, (void)err;
+    static atomic_size_t used;
+    return pinned + atomic_fetch_add(&used, count);
+}
+
+static void floats_free(float *floats) { (void)floats; }
+static bool is_pinned(const float *p) { return (uintptr_t)p - (uintptr_t)pinned < PINNED_BYTES; }
 
 static pt_net *net_new(pt_device *device, const pt_program *program, const float *params,
                        unsigned slots, pt_error *err) {
@@ -30,6 +42,7 @@ static pt_net *net_new(pt_device *device, const pt_program *program, const float
     }
     fake_net *net = calloc(1, sizeof *net);
     if (!net) abort();
+    net->output_size = pt_op_size(&program->ops[program->count - 1]);
     if (!stalls) net->real = pt_net_new(cpu, program, params, slots, err);
     return &net->base;
 }
@@ -37,13 +50,17 @@ static pt_net *net_new(pt_device *device, const pt_program *program, const float
 static pt_code net_run(pt_net *net, unsigned slot, const pt_batch *batch, float *out,
                        pt_error *err) {
     controls->rows += batch->rows;
+    controls->unpinned += !is_pinned(batch->inputs[0]) || !is_pinned(out);
     controls->on_main_thread += gettid() == getpid();
     if (batch->rows > controls->largest_batch) controls->largest_batch = batch->rows;
     size_t number = ++controls->batches;
     for (size_t rows; (rows = controls->stall_rows) && batch->rows >= rows;) usleep(2000);
     if (controls->fail_from && number >= controls->fail_from)
         return pt_fail(err, PT_ERR_DEVICE, "it fell off the bus");
-    return pt_net_run(((fake_net *)net)->real, slot, batch, out, err);
+    pt_code rc = pt_net_run(((fake_net *)net)->real, slot, batch, out, err);
+    for (size_t row = 0; controls->wrong && row < batch->rows; row++)
+        out[row * ((fake_net *)net)->output_size] += 1000;
+    return rc;
 }
 
 static void net_free(pt_net *net) {
@@ -53,17 +70,22 @@ static void net_free(pt_net *net) {
 
 static void close_device(pt_device *device) { (void)device, pt_device_close(cpu); }
 
-static const pt_backend backend = {
-    .close = close_device, .net_new = net_new, .net_run = net_run, .net_free = net_free};
+static const pt_backend backend = {.close = close_device,
+                                   .floats_new = floats_new,
+                                   .floats_free = floats_free,
+                                   .net_new = net_new,
+                                   .net_run = net_run,
+                                   .net_free = net_free};
 static pt_device device = {&backend, {.backend = "fake", .name = "Fake", .reason = "a test"}};
 
 static int serve(void *config) {
     const pt_override overrides[] = {{"listen", "server.listen", "127.0.0.1:0"},
-                                     {"models", "models.folder", models}};
+                                     {"models", "models.folder", models},
+                                     {"gpu-work", "engine.gpu_work", gpu_work}};
     pt_error err;
     bool stuck;
     cpu = pt_device_open(&(pt_device_options){.backend = "cpu"}, &err);
-    if (cpu && !pt_server_run(&(pt_config_source){config, overrides, 2}, &device, &stuck, &err))
+    if (cpu && !pt_server_run(&(pt_config_source){config, overrides, 3}, &device, &stuck, &err))
         return 0;
     fprintf(stderr, "%s\n", err.message);
     return 1;
@@ -79,6 +101,10 @@ fake_controls *fake_device_controls(void) {
 
 fake_daemon start_fake(const char *settings, bool host) {
     fake_device_controls();
+    pinned = mmap(NULL, PINNED_BYTES, PROT_READ | PROT_WRITE,
+                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    ck_assert_ptr_ne(pinned, MAP_FAILED);
+    gpu_work = strstr(settings, "gpu_work") ? NULL : "0";
     device.info.host = host;
     models = pt_test_models();
     pt_test_save_trader("trader", (pt_test_trader){.seed = 1});

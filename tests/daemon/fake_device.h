@@ -11,11 +11,12 @@ typedef struct {
     atomic_size_t stall_rows; /* While not 0, a batch with at least this many rows waits. */
     atomic_size_t fail_from;  /* If not 0, the batch from which on it fails, counting from 1. */
     atomic_bool fail_loads;
+    atomic_bool wrong; /* Its answers are. */
     /* While not 0, a load whose rows cost at least this much waits. Its net must never be run. */
     atomic_size_t stall_cost;
     atomic_bool lack_memory;                    /* For loads. */
     atomic_size_t batches, rows, largest_batch; /* That it has begun. */
-    atomic_size_t on_main_thread;               /* Batches. */
+    atomic_size_t on_main_thread, unpinned;     /* Batches. */
 } fake_controls;
 
 typedef struct {
@@ -26,5 +27,6 @@ typedef struct {
 
 /* Zeroed before the first daemon starts. */
 fake_controls *fake_device_controls(void);
-/* Serves the model folder and the model "trader". `host` is as in pt_device_info. */
+/* Serves the model folder and the model "trader". `host` is as in pt_device_info. Unless the
+ * settings name gpu_work, every call goes to this device. */
 fake_daemon start_fake(const char *settings, bool host);

@@ -48,7 +48,7 @@ static const pt_setting options[] = {
 };
 
 static const pt_bench_options defaults = {
-    .seconds = 1, .silences = 3, .streams = 1000, .connections = 10};
+    .seconds = 1, .device = {.tune = true}, .silences = 3, .streams = 1000, .connections = 10};
 
 PT_COMMAND(bench) = {
     .name = "bench",

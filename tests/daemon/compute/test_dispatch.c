@@ -171,7 +171,7 @@ START_TEST(under_auto_the_cpu_takes_over) {
     pt_test_daemon_await(&f.daemon, "serving version", 2);
     response **answers = call_together(f.fd, open_streams(f.fd, 20), 20);
     for (size_t i = 0; i < 20; i++) decision_of(answers[i]);
-    ck_assert_uint_eq(f.controls->batches, 3);
+    ck_assert_double_eq(metric(&f.daemon, "pareto_device_faults_total"), 1);
     expect_clean_stop(&f.daemon);
 }
 
@@ -211,16 +211,6 @@ START_TEST(what_waited_behind_the_fault_moves_to_the_cpu) {
     decision_of(pt_test_receive(other));
 }
 
-START_TEST(the_cpu_also_takes_over_from_a_device_that_cannot_load) {
-    fake_daemon f = start_fake("", false);
-    f.controls->fail_loads = true;
-    pt_test_save_trader("trader", (pt_test_trader){.seed = 2});
-    pt_test_daemon_await(&f.daemon, "serving version", 2);
-    decision_of(pt_test_call(f.fd, decide_at("", NEEDED)));
-    pt_test_contains(pt_test_daemon_log(&f.daemon), "the compiler is gone");
-    ck_assert_uint_eq(f.controls->batches, 0);
-}
-
 void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, a_lone_small_request_stays_on_the_loop_unless_the_device_waits, 0,
                         2);
@@ -236,5 +226,4 @@ void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, otherwise_the_daemon_is_not_ready, 0, FAULTS);
     tcase_add_test(tests, a_device_that_was_only_late_is_ready_again);
     tcase_add_test(tests, what_waited_behind_the_fault_moves_to_the_cpu);
-    tcase_add_test(tests, the_cpu_also_takes_over_from_a_device_that_cannot_load);
 }

@@ -55,7 +55,7 @@ START_TEST(a_load_that_is_overtaken_changes_nothing) {
 }
 
 START_TEST(a_model_without_memory_is_not_read_at_every_scan) {
-    fake_daemon f = start_fake("models: {rescan_ms: 10}", true);
+    fake_daemon f = start_fake("engine: {backend: opencl}\nmodels: {rescan_ms: 10}", true);
     f.controls->lack_memory = true;
     save_dense("m", 1, 1);
     pt_test_daemon_await(&f.daemon, "m.safetensors: out of memory", 1);
