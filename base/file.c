@@ -138,3 +138,13 @@ bool pt_file_same(const char *a, const char *b) {
            (strcmp(a, b) == 0 ||
             (!stat(a, &x) && !stat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino));
 }
+
+pt_code pt_file_check_outputs(const char *const *paths, size_t outputs, size_t count,
+                              pt_error *err) {
+    for (size_t output = 0; output < outputs; output++)
+        for (size_t other = output + 1; other < count; other++)
+            if (pt_file_same(paths[output], paths[other]))
+                return pt_fail(err, PT_ERR_USAGE, "%s is named twice, and would be overwritten",
+                               paths[output]);
+    return PT_OK;
+}

@@ -24,3 +24,6 @@ pt_code pt_file_print(const char *path, pt_file_printer *print, void *context, p
 #define PT_FILE_TEMPORARY ".tmp"
 /* Whether two paths, either of which may be NULL, name one file. */
 bool pt_file_same(const char *a, const char *b);
+/* Fails with PT_ERR_USAGE if one of the first `outputs` paths names the same file as another. */
+pt_code pt_file_check_outputs(const char *const *paths, size_t outputs, size_t count,
+                              pt_error *err);

@@ -2,10 +2,8 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
+
+#include "client/cli/terminal.h"
 
 enum {
     NAME_COLUMNS = 10,
@@ -19,39 +17,17 @@ enum {
     SAMPLES = 400,
 };
 
-typedef enum { NORMAL, BOLD, FAINT, LOSS, GAIN } ink;
-
 typedef struct {
-    FILE *out;
-    bool colours;
-    ink ink;
+    pt_terminal terminal;
     int columns, zero; /* Column `zero` is centred on a return of 0. */
     double column_bp;
     int tail_percent; /* The figures are the returns at this level and at 100 less it. */
 } chart;
 
-static void use(chart *c, ink wanted) {
-    static const char *const codes[] = {
-        [NORMAL] = "0", [BOLD] = "0;1", [FAINT] = "0;2", [LOSS] = "0;31", [GAIN] = "0;32"};
-    if (c->colours && wanted != c->ink) fprintf(c->out, "\033[%sm", codes[wanted]);
-    c->ink = wanted;
-}
-
-static void end_line(chart *c) {
-    use(c, NORMAL);
-    fputc('\n', c->out);
-}
-
 static chart fit_to(FILE *out) {
-    chart c = {.out = out, .columns = PLAIN_COLUMNS};
-    if (!isatty(fileno(out))) return c;
-    const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    c.colours = !(no_color && *no_color) && !(terminal && strcmp(terminal, "dumb") == 0);
-    struct winsize size;
-    if (ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col) {
-        const int spare = size.ws_col - NAME_COLUMNS - FIGURE_COLUMNS - 1;
-        c.columns = (int)fmin(fmax(spare, MIN_COLUMNS), MAX_COLUMNS);
-    }
+    chart c = {.terminal = pt_terminal_of(out), .columns = PLAIN_COLUMNS};
+    const int spare = c.terminal.columns - NAME_COLUMNS - FIGURE_COLUMNS - 1;
+    if (c.terminal.columns) c.columns = (int)fmin(fmax(spare, MIN_COLUMNS), MAX_COLUMNS);
     return c;
 }
 
@@ -110,8 +86,12 @@ static int draw_row(chart *c, const pareto_outlook *outlook, const int *heights,
     for (int x = 0; x < c->columns; x++, blanks++) {
         const int height = heights[x] - row * EIGHTHS;
         if (height <= 0) continue;
-        use(c, !outlook->allowed ? FAINT : x < c->zero ? LOSS : x > c->zero ? GAIN : NORMAL);
-        fprintf(c->out, "%*s%s", blanks, "", blocks[(height < EIGHTHS ? height : EIGHTHS) - 1]);
+        pt_terminal_use(&c->terminal, !outlook->allowed ? PT_INK_FAINT
+                                      : x < c->zero     ? PT_INK_LOSS
+                                      : x > c->zero     ? PT_INK_GAIN
+                                                        : PT_INK_NORMAL);
+        fprintf(c->terminal.out, "%*s%s", blanks, "",
+                blocks[(height < EIGHTHS ? height : EIGHTHS) - 1]);
         blanks = -1;
     }
     return blanks;
@@ -119,9 +99,9 @@ static int draw_row(chart *c, const pareto_outlook *outlook, const int *heights,
 
 static void print_figure(chart *c, double bp) {
     if (isnan(bp))
-        fprintf(c->out, " %7s", "-");
+        fprintf(c->terminal.out, " %7s", "-");
     else
-        fprintf(c->out, " %+7.1f", bp);
+        fprintf(c->terminal.out, " %+7.1f", bp);
 }
 
 static void draw_outlook(chart *c, const pareto_outlook *outlook, bool chosen) {
@@ -129,19 +109,19 @@ static void draw_outlook(chart *c, const pareto_outlook *outlook, bool chosen) {
     measure_heights(c, outlook, heights);
     for (int row = ROWS - 1; row > 0; row--) {
         draw_row(c, outlook, heights, row, 0);
-        end_line(c);
+        pt_terminal_end_line(&c->terminal);
     }
-    const ink text = chosen ? BOLD : outlook->allowed ? NORMAL : FAINT;
-    use(c, text);
-    fputs(chosen ? "▶ " : "  ", c->out);
-    const int used =
-        2 + fprintf(c->out, outlook->allowed ? "%s" : "(%s)", pareto_action_name(outlook->action));
+    const pt_ink text = chosen ? PT_INK_BOLD : outlook->allowed ? PT_INK_NORMAL : PT_INK_FAINT;
+    pt_terminal_use(&c->terminal, text);
+    fputs(chosen ? "▶ " : "  ", c->terminal.out);
+    const int used = 2 + fprintf(c->terminal.out, outlook->allowed ? "%s" : "(%s)",
+                                 pareto_action_name(outlook->action));
     const int blanks = draw_row(c, outlook, heights, 0, used);
-    use(c, text);
-    fprintf(c->out, "%*s %+9.2f", blanks, "", outlook->expected);
+    pt_terminal_use(&c->terminal, text);
+    fprintf(c->terminal.out, "%*s %+9.2f", blanks, "", outlook->expected);
     print_figure(c, pareto_quantile(outlook, c->tail_percent / 100.0));
     print_figure(c, pareto_quantile(outlook, 1 - c->tail_percent / 100.0));
-    end_line(c);
+    pt_terminal_end_line(&c->terminal);
 }
 
 /* The smallest of 1, 2, 5, 10 and so on that keeps the ticks apart. */
@@ -152,33 +132,34 @@ static double tick_step(const chart *c) {
 
 static void draw_axis(chart *c) {
     const double step = tick_step(c);
-    use(c, FAINT);
-    fprintf(c->out, "%*s", NAME_COLUMNS, "");
+    pt_terminal_use(&c->terminal, PT_INK_FAINT);
+    fprintf(c->terminal.out, "%*s", NAME_COLUMNS, "");
     double ticks[MAX_COLUMNS];
     for (int x = 0; x < c->columns; x++) {
         const double nearest = step * (double)lround((x - c->zero) * c->column_bp / step);
         ticks[x] = lround(nearest / c->column_bp) == x - c->zero ? nearest : NAN;
-        fputs(isnan(ticks[x]) ? "─" : "┬", c->out);
+        fputs(isnan(ticks[x]) ? "─" : "┬", c->terminal.out);
     }
-    end_line(c);
+    pt_terminal_end_line(&c->terminal);
     for (int x = 0, used = 0; x < c->columns; x++) {
         if (isnan(ticks[x])) continue;
         char label[32];
         const int length = snprintf(label, sizeof label, ticks[x] ? "%+g" : "%g", ticks[x]);
-        used += fprintf(c->out, " %*s", NAME_COLUMNS + x + (length + 1) / 2 - used - 1, label);
+        used +=
+            fprintf(c->terminal.out, " %*s", NAME_COLUMNS + x + (length + 1) / 2 - used - 1, label);
     }
-    fputs(" bp", c->out);
-    end_line(c);
+    fputs(" bp", c->terminal.out);
+    pt_terminal_end_line(&c->terminal);
 }
 
 void pt_outlook_chart_print(FILE *out, const pareto_decision *decision) {
     chart c = fit_to(out);
     choose_axis(&c, decision);
     c.tail_percent = choose_tail(decision);
-    use(&c, FAINT);
+    pt_terminal_use(&c.terminal, PT_INK_FAINT);
     fprintf(out, "%*s %9s %6d%% %6d%%", NAME_COLUMNS + c.columns, "", "expected", c.tail_percent,
             100 - c.tail_percent);
-    end_line(&c);
+    pt_terminal_end_line(&c.terminal);
     for (int i = 0; i < PARETO_ACTIONS; i++)
         draw_outlook(&c, &decision->outlooks[i], decision->outlooks[i].action == decision->action);
     draw_axis(&c);

@@ -21,23 +21,26 @@ static void say_loss(char *text, size_t size, const pt_scorecard *card) {
                  v.loss_ratio > 1 ? "more" : "less", v.t);
 }
 
-/* It speaks of the close's band that is most clearly wrong, or else of the shortest horizon's. */
+static bool is_wrong(const pt_coverage *c) {
+    return c->width == PT_TOO_WIDE || c->width == PT_TOO_NARROW;
+}
+
+/* It speaks of the shortest horizon, and if that is right, of the first that is not. */
 static void say_width(char *text, size_t size, const pt_scorecard *card) {
-    const pt_score *score = &card->scores[0][PT_PRICE_CLOSE];
-    pt_coverage shown = pt_score_coverage(score);
+    const pt_score *shortest = &card->scores[0][PT_PRICE_CLOSE];
+    const pt_coverage first = pt_score_coverage(shortest);
     *text = '\0';
-    if (shown.width == PT_WIDTH_UNKNOWN) return;
-    for (size_t k = 1; k < card->horizon_count; k++) {
+    if (first.width == PT_WIDTH_UNKNOWN) return;
+    char other[96] = "";
+    for (size_t k = 1; !is_wrong(&first) && !*other && k < card->horizon_count; k++) {
         const pt_coverage c = pt_score_coverage(&card->scores[k][PT_PRICE_CLOSE]);
-        if (c.width != PT_TOO_WIDE && c.width != PT_TOO_NARROW) continue;
-        if (shown.width != PT_ABOUT_RIGHT && shown.p_value <= c.p_value) continue;
-        shown = c;
-        score = &card->scores[k][PT_PRICE_CLOSE];
+        if (is_wrong(&c))
+            snprintf(other, sizeof other, " At %u bars it was %s.", card->scores[k]->horizon,
+                     pt_width_names[c.width]);
     }
-    snprintf(text, size,
-             "The 90%% band of the close %u bar%s ahead held %.1f%% of the time, so it was %s.",
-             score->horizon, score->horizon == 1 ? "" : "s", 100 * shown.held,
-             pt_width_names[shown.width]);
+    snprintf(text, size, "At %u bar%s the close's 90%% band held %.1f%% of the time: %s.%s",
+             shortest->horizon, shortest->horizon == 1 ? "" : "s", 100 * first.held,
+             pt_width_names[first.width], other);
 }
 
 pt_scorecard_words pt_scorecard_say(const pt_scorecard *card) {

@@ -31,6 +31,20 @@ START_TEST(a_failed_write_leaves_the_old_file_alone) {
     ck_assert_str_eq(pt_test_shell("ls %s", pt_test_path("")).out, "kept\n");
 }
 
+static pt_code print_half(FILE *out, void *context, pt_error *err) {
+    fputs("half", out);
+    return context ? pt_fail(err, PT_ERR_INVALID, "gave up") : PT_OK;
+}
+
+START_TEST(a_printer_that_gives_up_replaces_nothing) {
+    const char *path = pt_test_write("kept", "old");
+    pt_error err;
+    ck_assert_int_eq(pt_file_print(path, print_half, &err, &err), PT_ERR_INVALID);
+    ck_assert_str_eq(pt_test_shell("cat %s*", path).out, "old");
+    pt_test_ok(!pt_file_print(path, print_half, NULL, &err), &err);
+    ck_assert_str_eq(pt_test_shell("cat %s*", path).out, "half");
+}
+
 START_TEST(a_file_keeps_its_mode_and_its_links) {
     ck_assert_int_eq(chdir(pt_test_path("")), 0);
     umask(022);
@@ -53,6 +67,7 @@ START_TEST(a_file_keeps_its_mode_and_its_links) {
 }
 
 void pt_test_add(TCase *tests) {
+    tcase_add_test(tests, a_printer_that_gives_up_replaces_nothing);
     tcase_add_test(tests, a_file_keeps_its_mode_and_its_links);
     tcase_add_test(tests, reads_up_to_the_limit_and_no_further);
     tcase_add_test(tests, a_failed_write_leaves_the_old_file_alone);

@@ -1,0 +1,129 @@
+/* client/cli/forecast.c: pareto forecast. */
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "client/cli/forecast_chart.h"
+#include "client/cli/json_output.h"
+#include "client/cli/market_options.h"
+#include "core/backtest/forecast/output.h"
+#include "core/forecast/scorecard_output.h"
+#include "core/model/base.h"
+
+typedef struct {
+    const char *bars, *model, *csv, *report;
+    bool json;
+    pt_forecast_options study;
+    pt_bar_options reading;
+} arguments;
+
+typedef struct {
+    pt_forecast_study study;
+    const char *model_name, *bars_name;
+} result;
+
+static bool csv_is_printed(const arguments *args) {
+    return args->csv && strcmp(args->csv, "-") == 0;
+}
+
+static pt_code check_outputs(const arguments *args, pt_error *err) {
+    if (csv_is_printed(args) && args->json)
+        return pt_fail(err, PT_ERR_USAGE, "--json and --csv - both write to standard output");
+    return pt_file_check_outputs((const char *[]){args->report, args->csv, args->model, args->bars},
+                                 2, 4, err);
+}
+
+static pt_code run_with_csv(FILE *out, void *context, pt_error *err) {
+    return pt_forecast_study_run(&((result *)context)->study, out, err);
+}
+
+static pt_code print_page(FILE *out, void *context, pt_error *err) {
+    (void)err;
+    const result *r = context;
+    pt_forecast_study_page(out, &r->study, r->model_name, r->bars_name);
+    return PT_OK;
+}
+
+static void print_text(const result *r) {
+    const pt_forecast_words words = pt_forecast_study_say(&r->study);
+    const pt_fan fan = pt_forecast_study_fan(&r->study);
+    pt_text_print(stdout, r->bars_name);
+    fputs(", forecast by ", stdout);
+    pt_text_print(stdout, r->model_name);
+    printf("\n%s\n%s%s\n", words.made, words.warning, *words.warning ? "\n" : "");
+    pt_forecast_chart_print(stdout, &fan);
+    putchar('\n');
+    pt_fan_print(stdout, &fan, true);
+    printf("\n%s.\n%s%s", words.scored, words.seen, *words.seen ? "\n" : "");
+    pt_scorecard_print(stdout, &r->study.card);
+}
+
+static pt_code forecast(const arguments *args, const pt_model *model, const pt_bar_file *file,
+                        pt_error *err) {
+    result r = {.model_name = args->model ? basename(args->model) : PT_BASE_MODEL_NAME,
+                .bars_name = basename(args->bars)};
+    if (pt_forecast_study_plan(&r.study, model, file, &args->study, err)) return err->code;
+    const bool printed = csv_is_printed(args);
+    if (args->csv && !printed ? pt_file_print(args->csv, run_with_csv, &r, err)
+                              : pt_forecast_study_run(&r.study, printed ? stdout : NULL, err))
+        return err->code;
+    if (args->report && pt_file_print(args->report, print_page, &r, err)) return err->code;
+    if (args->json) return pt_json_print(pt_forecast_study_json(&r.study), err);
+    if (!printed) print_text(&r);
+    return PT_OK;
+}
+
+static pt_code run(const void *parsed, pt_error *err) {
+    const arguments *args = parsed;
+    if (check_outputs(args, err)) return err->code;
+    pt_model *model = args->model ? pt_model_load(args->model, err) : pt_base_model(err);
+    if (!model) return err->code;
+    pt_bar_file file;
+    pt_code rc = pt_bar_file_read(&file, args->bars, &args->reading, err);
+    if (!rc) fputs(pt_spell_settings(file.summary, PT_SPELL_OPTION), stderr);
+    if (!rc) rc = forecast(args, model, &file, err);
+    pt_bar_file_free(&file);
+    pt_model_free(model);
+    return rc;
+}
+
+static const pt_setting options[] = {
+    {PT_OPTION("bars", "FILE", TEXT, arguments, bars), .required = true,
+     .help = "At least 64 bars of any market, from a minute to a week long."},
+    {PT_OPTION("model", "FILE", TEXT, arguments, model),
+     .help = "A trained model, instead of the built-in one. Only bars that it has not seen are "
+             "scored."},
+    {PT_OPTION("horizon", "N", UINT, arguments, study.horizon), .min = 1, .max = UINT32_MAX,
+     .help = "Keep only the forecasts this many bars ahead: 1, 5 or 24, unless the model was "
+             "trained for others."},
+    {PT_OPTION("from", "DATE", TIME, arguments, study.from),
+     .help = "The first bar to forecast from; earlier ones serve as history."},
+    {PT_OPTION("to", "DATE", TIME, arguments, study.to),
+     .help = "Use only bars before this, as if the file ended there."},
+    {PT_OPTION("csv", "FILE", TEXT, arguments, csv),
+     .help = "Write every bar's forecasts, in basis points; - prints them instead of the results."},
+    {PT_OPTION("report", "FILE", TEXT, arguments, report),
+     .help = "Write an HTML page with charts."},
+    {PT_OPTION("json", NULL, FLAG, arguments, json), .help = "Print the results as JSON."},
+    {.kind = PT_SETTING_NESTED,
+     .offset = offsetof(arguments, reading),
+     .group = &pt_bar_option_group},
+};
+
+PT_COMMAND(forecast) = {
+    .name = "forecast",
+    .summary = "Show where the price may go after a file's last bar",
+    .description =
+        "Shows where the close may be in 1, 5 and 24 bars, and how far the price may go "
+        "on the way. It then scores the same forecasts on every earlier bar of the file, "
+        "beside a simple volatility rule. It needs no training and no daemon.",
+    .examples =
+        "pareto forecast --bars EURUSD_H1.csv\n"
+        "pareto forecast --bars EURUSD_H1.csv --report eurusd.html --csv forecasts.csv\n"
+        "pareto forecast --bars EURUSD_H1.csv --model eurusd.safetensors --horizon 5 --json\n",
+    .options = options,
+    .option_count = sizeof options / sizeof *options,
+    .defaults = &(const arguments){.study = PT_FORECAST_DEFAULTS},
+    .arguments_size = sizeof(arguments),
+    .run = run,
+};
