@@ -55,8 +55,10 @@ PT_COMMAND(bench) = {
     .summary = "Time a model file, or a running daemon",
     .description =
         "Gives the median and the 99th percentile of a call, on synthetic inputs that vary.\n"
-        "For a daemon it times one Decide on a stream (Infer for other models), a bar closing for "
-        "many streams at once, and a bare TCP echo on this host for comparison. That is real load, "
+        "For a daemon it times one Decide on a stream (Infer for other models), many streams "
+        "sending "
+        "their whole history, a bar closing for all of them at once, and a bare TCP echo on this "
+        "host for comparison. That is real load, "
         "and the daemon's journal and metrics record it.",
     .examples = "pareto bench eurusd.safetensors --backend cpu --batch 1,64\n"
                 "pareto bench text.safetensors --tokens 128,1024 --silences 0\n"

@@ -26,6 +26,7 @@ typedef struct {
     connection *connections;
     size_t count, round;
     pt_arena arena;
+    char *name; /* Of the stream, within the first connection's request. */
 } load_test;
 
 /* Packs this round's request for each stream from `first` up to `last`: its whole history in round
@@ -124,6 +125,33 @@ static pt_code close_bar(void *context, pt_error *err) {
     return PT_OK;
 }
 
+/* Packing a thousand histories would cost more than the daemon's work on them, so one request
+ * serves all streams, under each one's name in turn. */
+static pt_code prepare_histories(void *context, pt_error *err) {
+    load_test *test = context;
+    connection *first = test->connections;
+    if (pack_requests(test, 0, 0, 1, err) != PT_OK) return err->code;
+    test->name = pt_bench_request_name(first->frames, first->starts[1]);
+    return PT_OK;
+}
+
+static pt_code reconnect(void *context, pt_error *err) {
+    load_test *test = context;
+    const connection *peers = test->connections;
+    for (size_t stream = 0; stream <= peers[0].streams; stream++) {
+        pt_bench_name_stream(test->name, stream);
+        for (size_t i = 0; i < test->count; i++) {
+            pareto_error cause;
+            if (stream > 0 && receive_answers(test, &peers[i], stream - 1, 1, err) != PT_OK)
+                return err->code;
+            if (stream < peers[i].streams &&
+                !pareto_send(peers[i].client, peers[0].frames, peers[0].starts[1], &cause))
+                return pt_server_fail(err, &cause);
+        }
+    }
+    return PT_OK;
+}
+
 static pt_code connect_all(load_test *test, const pt_bench_options *options, pt_error *err) {
     for (size_t i = 0; i < test->count; i++) {
         connection *peer = &test->connections[i];
@@ -144,14 +172,13 @@ pt_code pt_bench_load(pt_bench *bench, const pt_bench_market *market, pt_error *
     if (!test.count) return PT_OK;
     if (!(test.connections = calloc(test.count, sizeof *test.connections)))
         return pt_fail_memory(err);
-    const pt_bench_job job = {.name = "bar_close",
-                              .rows = streams,
-                              .connections = test.count,
-                              .prepare = prepare_round,
-                              .call = close_bar,
-                              .context = &test};
+    const pt_bench_job jobs[] = {
+        {"reconnect", streams, 0, test.count, prepare_histories, reconnect, &test},
+        {"bar_close", streams, 0, test.count, prepare_round, close_bar, &test},
+    };
     pt_code rc = connect_all(&test, options, err);
-    if (rc == PT_OK) rc = pt_bench_time(bench, &job, err);
+    for (size_t i = 0; rc == PT_OK && i < sizeof jobs / sizeof *jobs; i++)
+        rc = pt_bench_time(bench, &jobs[i], err);
     for (size_t i = 0; i < test.count; i++) {
         pareto_close(test.connections[i].client);
         free(test.connections[i].frames);

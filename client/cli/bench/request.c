@@ -1,5 +1,7 @@
 #include "client/cli/bench/request.h"
 
+#include <string.h>
+
 #include "client/cli/bench/inputs.h"
 
 static Pareto__V1__Bar **bar_messages(const pt_bench_market *market, size_t first, size_t count,
@@ -23,10 +25,24 @@ static Pareto__V1__Bar **bar_messages(const pt_bench_market *market, size_t firs
     return pointers;
 }
 
+#define FIRST_NAME "s0000000"
+enum { NAME_LENGTH = sizeof FIRST_NAME - 1 };
+
+void pt_bench_name_stream(char *name, size_t stream) {
+    for (size_t i = NAME_LENGTH; i-- > 1; stream /= 10) name[i] = (char)('0' + stream % 10);
+}
+
+/* Fields are packed by number, and only the symbol is text after the stream's name. */
+char *pt_bench_request_name(char *frame, size_t size) {
+    char *name = frame + size - NAME_LENGTH;
+    while (memcmp(name, FIRST_NAME, NAME_LENGTH) != 0) name--;
+    return name;
+}
+
 bool pt_bench_request_write(FILE *out, const pt_bench_market *market, size_t stream, size_t end,
                             size_t count, pt_arena *arena) {
-    char name[24];
-    snprintf(name, sizeof name, "%zu", stream);
+    char name[] = FIRST_NAME;
+    pt_bench_name_stream(name, stream);
     Pareto__V1__Account account = PARETO__V1__ACCOUNT__INIT;
     account.balance = account.equity = account.free_margin = pt_bench_account.balance;
     account.order_lots = pt_bench_account.order_lots;

@@ -19,3 +19,7 @@ typedef struct {
  * the stream. False without memory. */
 bool pt_bench_request_write(FILE *out, const pt_bench_market *market, size_t stream, size_t end,
                             size_t count, pt_arena *arena);
+/* Finds the stream's name within a packed request for stream 0. */
+char *pt_bench_request_name(char *frame, size_t size);
+/* Overwrites that name with another stream's; all have one length. */
+void pt_bench_name_stream(char *name, size_t stream);

@@ -45,7 +45,7 @@ START_TEST(a_daemon_is_timed_beside_an_echo) {
     const pt_test_daemon server = pt_test_daemon_start(NULL, NULL);
     ck_assert_str_eq(
         summarize(pt_test_pareto(&server, QUICKLY " --model trader --streams 601 --connections 2")),
-        "decide:1:0 bar_close:601:0 echo:1:0 ");
+        "decide:1:0 reconnect:601:0 bar_close:601:0 echo:1:0 ");
     ck_assert_str_eq(summarize(pt_test_pareto(&server, QUICKLY " --model rows")),
                      "infer:1:0 echo:1:0 ");
     ck_assert_str_eq(summarize(pt_test_pareto(&server, QUICKLY " --model text --tokens 3,9")),
