@@ -40,17 +40,24 @@ const pt_costs *pt_basket_given_costs(const pt_basket *basket, size_t index) {
     return own ? own : &basket->costs;
 }
 
+const json_t *pt_basket_record(const pt_basket *basket, size_t index, const pt_model *model) {
+    const json_t *record = pt_model_training(model);
+    const json_t *own =
+        json_object_get(json_object_get(record, "markets"), basket->members[index].name);
+    return own ? own : record;
+}
+
 pt_costs pt_basket_costs(const pt_basket *basket, size_t index, const pt_model *model) {
     const pt_member *member = &basket->members[index];
     const pt_costs *given = pt_basket_given_costs(basket, index);
     if (!model) return *given;
-    const json_t *record = pt_model_training(model);
-    const json_t *own = json_object_get(json_object_get(record, "markets"), member->name);
+    const json_t *record = pt_basket_record(basket, index, model);
     pt_market market = *pt_model_market(model);
     /* Costs that were saved for this very market keep their worth, as those of a symbol do. */
-    if (own) snprintf(market.symbol, sizeof market.symbol, "%s", member->name);
-    return pt_costs_inherit(given, json_object_get(own ? own : record, "costs"), &market,
-                            member->file->bars, member->file->count);
+    if (record != pt_model_training(model))
+        snprintf(market.symbol, sizeof market.symbol, "%s", member->name);
+    return pt_costs_inherit(given, json_object_get(record, "costs"), &market, member->file->bars,
+                            member->file->count);
 }
 
 int64_t *pt_basket_times(const pt_basket *basket, size_t *count) {

@@ -23,6 +23,8 @@ pt_code pt_basket_check(const pt_basket *basket, pt_error *err);
 /* Puts the market's name before err's message, if there are several. Returns its code. */
 pt_code pt_basket_blame(const pt_basket *basket, size_t index, pt_error *err);
 const pt_costs *pt_basket_given_costs(const pt_basket *basket, size_t index);
+/* What a model's training record says of a market: its entry in `markets`, or else the whole. */
+const json_t *pt_basket_record(const pt_basket *basket, size_t index, const pt_model *model);
 /* The costs that are given for a market. The rest are those that the model, which may be NULL,
  * saved under that name, or else for any market. */
 pt_costs pt_basket_costs(const pt_basket *basket, size_t index, const pt_model *model);

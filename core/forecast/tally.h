@@ -11,14 +11,13 @@ typedef struct {
     size_t markets, tested; /* With a scored bar, and with enough for a test. */
     size_t better, worse;
     double log_ratios, ts; /* Sums. */
+    pt_verdict last;
 } pt_tally;
 
 void pt_tally_add(pt_tally *tally, const pt_scorecard *card);
-/* The geometric mean of the markets' loss ratios, or NAN. */
-double pt_tally_loss_ratio(const pt_tally *tally);
-/* The mean of their t statistics, or NAN. However the markets move together, it varies no more than
- * one does. */
-double pt_tally_t(const pt_tally *tally);
+/* By the geometric mean of the markets' loss ratios, and the mean of their t statistics. However
+ * the markets move together, that varies no more than one does. */
+pt_verdict pt_tally_result(const pt_tally *tally);
 /* A sentence on cards that are against the built-in rule, without a line feed. */
 void pt_tally_print(FILE *out, const pt_tally *tally);
 /* A new reference: null if no bar was scored. */

@@ -22,8 +22,9 @@ void pt_model_free(pt_model *model);
 /* Checks the parameters, updates the version, and replaces path atomically. */
 pt_code pt_model_save(pt_model *model, const char *path, pt_error *err);
 
-/* The checksum in hex, as of the last load or save. */
+/* The checksum in hex, as of the last load, save or update. */
 const char *pt_model_version(const pt_model *model);
+pt_code pt_model_update_version(pt_model *model, pt_error *err);
 /* The format of the file that it came from, or else the one that it will be saved in. */
 int pt_model_format(const pt_model *model);
 const json_t *pt_model_architecture(const pt_model *model);

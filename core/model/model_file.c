@@ -23,7 +23,7 @@ static int by_name(const void *a, const void *b) {
     return strcmp(((const pt_tensor *)a)->name, ((const pt_tensor *)b)->name);
 }
 
-static pt_code update_version(pt_model *model, pt_error *err) {
+pt_code pt_model_update_version(pt_model *model, pt_error *err) {
     const pt_architecture *a = &model->architecture;
     pt_tensor *sorted = malloc(a->tensor_count * sizeof *sorted);
     if (!sorted) return pt_fail_memory(err);
@@ -95,7 +95,7 @@ static pt_code fill(pt_model *model, const pt_safetensors *file, const char *con
         pt_model_allocate(model, err))
         return err->code;
     pt_safetensors_copy(file, a->tensors, a->tensor_count, model->params);
-    if (update_version(model, err) != PT_OK) return err->code;
+    if (pt_model_update_version(model, err) != PT_OK) return err->code;
     if (strcasecmp(model->version, values[KEY_SHA256]) != 0)
         return pt_fail(err, PT_ERR_INVALID,
                        "wrong checksum: the contents give %s, and the file states %.64s",
@@ -140,7 +140,7 @@ void pt_model_drop_params(pt_model *model) {
 }
 
 pt_code pt_model_save(pt_model *model, const char *path, pt_error *err) {
-    if (check_values(model, err) || update_version(model, err))
+    if (check_values(model, err) || pt_model_update_version(model, err))
         return pt_error_prefix(err, "%s was not saved", path);
     const pt_architecture *a = &model->architecture;
     char *training = model->training ? json_dumps(model->training, PT_MODEL_JSON) : NULL;

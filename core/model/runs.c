@@ -19,9 +19,11 @@ pt_code pt_runs_add(json_t *runs, const pt_model *model, pt_error *err) {
 }
 
 pt_code pt_runs_record(pt_model *model, const json_t *runs, pt_error *err) {
-    if (!json_object_size(runs)) return PT_OK;
-    json_t *record = json_deep_copy(pt_model_training(model));
-    json_t *more = json_pack("{so}", "other_runs", json_deep_copy(runs));
+    if (json_object_size(runs) == (json_object_get(runs, pt_model_version(model)) ? 1 : 0))
+        return PT_OK;
+    json_t *record = json_deep_copy(pt_model_training(model)), *others = json_deep_copy(runs);
+    json_object_del(others, pt_model_version(model));
+    json_t *more = json_pack("{so}", "other_runs", others);
     bool ok = json_object_update_recursive(record, more) == 0;
     if (ok) pt_model_set_training(model, record);
     json_decref(more);

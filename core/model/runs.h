@@ -7,7 +7,7 @@
 
 /* Adds a saved model's own run, and those that its record knows. */
 pt_code pt_runs_add(json_t *runs, const pt_model *model, pt_error *err);
-/* Adds a list to the record of a trained model, if it has any run. */
+/* Adds a list to the record of a trained model, without any run that gave this same model. */
 pt_code pt_runs_record(pt_model *model, const json_t *runs, pt_error *err);
 /* The model's own run, and the others in its record or in `more` whose test part overlaps the times
  * from `from` up to `to`. `more` may be NULL. */

@@ -1,5 +1,6 @@
 #include "core/model/trading.h"
 
+#include <math.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -21,14 +22,28 @@ static const pt_setting market_keys[] = {
     {MARKET("min_edge", NUMBER, min_edge_bp), .max = 1e38},
     {MARKET("cost", NUMBER, cost_bp), .min = -PT_MOST_COST_BP, .max = PT_MOST_COST_BP},
     {PT_SETTING("unit", CHOICE, market_values, unit), .choices = pt_unit_names},
+    {.name = "costs", .kind = PT_SETTING_NESTED},
     {.name = "features", .kind = PT_SETTING_NESTED},
     {0},
 };
+
+static bool are_costs(json_t *costs) {
+    const char *name;
+    const json_t *cost;
+    json_object_foreach(costs, name, cost) {
+        if (!json_is_number(cost) || fabs(json_number_value(cost)) > PT_MOST_COST_BP) return false;
+    }
+    return !costs || json_is_object(costs);
+}
 
 static pt_code read_market(const json_t *object, pt_market *market, pt_features *features,
                            pt_error *err) {
     market_values values = {.market.max_orders = 1};
     if (pt_fields_read(object, market_keys, &values, err)) return pt_error_prefix(err, "market");
+    if (!are_costs(json_object_get(object, "costs")))
+        return pt_fail(err, PT_ERR_INVALID,
+                       "market: costs: expected names with numbers from -%d to %d", PT_MOST_COST_BP,
+                       PT_MOST_COST_BP);
     *market = values.market;
     if (pt_features_read(features, json_object_get(object, "features"), (pt_unit)values.unit,
                          market->history, err))

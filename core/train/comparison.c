@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
-#include "base/significance.h"
 #include "core/backtest/cache.h"
+#include "core/backtest/pooling.h"
 #include "core/market/symbol.h"
+#include "core/model/market_costs.h"
 
 /* One model at work on the bars that are compared. */
 typedef struct {
@@ -52,9 +53,11 @@ static pt_code score_outlooks(double *losses, const pt_backtest_setup *setup, pt
     return t == setup->end ? PT_OK : err->code;
 }
 
-static pt_code play(contender *c, const pt_run *run, const pt_model *model, const pt_sim *sim,
-                    const pt_part *part, pt_error *err) {
+static pt_code play(contender *c, const pt_run *run, const pt_model *model, const char *name,
+                    const pt_sim *sim, const pt_part *part, pt_error *err) {
     if (pt_run_forecaster(run, &c->forecaster, model, PT_HEAD_OUTLOOKS, err)) return err->code;
+    double own_cost_bp = pt_model_market_cost_bp(model, name);
+    if (!isnan(own_cost_bp)) c->forecaster.market.cost_bp = own_cost_bp;
     c->table = pt_table_of(c->forecaster.features, sim->bars, part->end);
     c->losses = calloc(pt_part_size(part), sizeof *c->losses);
     if (!c->table || !c->losses) return pt_fail_memory(err);
@@ -79,51 +82,98 @@ static double step_profit(const contender *c, size_t step) {
     return c->run.ledger.equity[step + 1] - c->run.ledger.equity[step];
 }
 
-static void weigh(pt_comparison *out, const contender *new, const contender *present) {
-    pt_t_test profit = {0}, loss = {0};
-    for (size_t i = 0; i < out->bars; i++) {
-        pt_t_test_add(&profit, step_profit(new, i) - step_profit(present, i));
-        pt_t_test_add(&loss, present->losses[i] - new->losses[i]);
+/* By how much the new model is better on each compared bar, market after market. */
+typedef struct {
+    const pt_run *run;
+    const pt_model *model, *present;
+    size_t bars, markets;
+    int64_t *times;
+    double *profits, *losses;
+    pt_terms *profit_terms, *loss_terms;
+    pt_tally forecasts;
+} match;
+
+static void add_differences(match *m, const contender *new, const contender *present) {
+    const pt_ledger *ledger = &new->run.ledger;
+    m->profit_terms[m->markets] =
+        (pt_terms){m->times + m->bars, m->profits + m->bars, ledger->steps};
+    m->loss_terms[m->markets++] =
+        (pt_terms){m->times + m->bars, m->losses + m->bars, ledger->steps};
+    for (size_t i = 0; i < ledger->steps; i++, m->bars++) {
+        m->times[m->bars] = ledger->times[i];
+        m->profits[m->bars] = step_profit(new, i) - step_profit(present, i);
+        m->losses[m->bars] = present->losses[i] - new->losses[i];
     }
-    out->t_profit = pt_t_statistic(&profit);
-    bool alike = new->forecaster.market.discount == present->forecaster.market.discount;
-    out->t_loss = alike ? pt_t_statistic(&loss) : NAN;
 }
 
-static pt_code weigh_forecasts(pt_comparison *out, const pt_scoring *scoring, pt_error *err) {
-    pt_scorecard card;
-    if (pt_scorecard_measure(&card, scoring, err)) return err->code;
-    if (card.horizon_count) out->t_loss = -pt_scorecard_result(&card).t;
-    return PT_OK;
-}
-
-pt_code pt_compare_models(pt_comparison *out, const pt_run *run, const pt_bar_file *file,
-                          const pt_summary *summary, const pt_model *model, const pt_model *present,
-                          pt_error *err) {
-    *out = (pt_comparison){.other_market =
-                               !same_market(pt_model_market(model), pt_model_market(present))};
-    if (out->other_market) return PT_OK;
-    pt_part part = summary->parts.validation;
-    if (choose_bars(&part, file->bars, present, err)) return err->code;
-    if (!(out->bars = pt_part_size(&part))) return PT_OK;
-    pt_sim sim;
-    contender contenders[2] = {0};
-    pt_code rc = pt_sim_init(&sim, file->bars, file->count, &summary->costs, err);
-    if (!rc) rc = play(&contenders[0], run, model, &sim, &part, err);
-    if (!rc) rc = play(&contenders[1], run, present, &sim, &part, err);
-    if (!rc) weigh(out, &contenders[0], &contenders[1]);
-    const pt_scoring scoring = {model,
-                                present,
+static pt_code play_market(match *m, const pt_member *member, const pt_market_summary *market,
+                           pt_error *err) {
+    const pt_bar_file *file = member->file;
+    pt_part part = market->parts.validation;
+    if (choose_bars(&part, file->bars, m->present, err)) return err->code;
+    if (!pt_part_size(&part)) return PT_OK;
+    const pt_scoring scoring = {m->model,
+                                m->present,
                                 file->bars,
                                 file->count,
                                 part.first,
                                 part.end,
-                                .threads = run->threads,
-                                .interrupted = run->interrupted};
-    if (!rc) rc = weigh_forecasts(out, &scoring, err);
+                                .threads = m->run->threads,
+                                .interrupted = m->run->interrupted};
+    pt_sim sim;
+    pt_scorecard card;
+    contender contenders[2] = {0};
+    pt_code rc = pt_sim_init(&sim, file->bars, file->count, &market->costs, err);
+    if (!rc) rc = play(&contenders[0], m->run, m->model, member->name, &sim, &part, err);
+    if (!rc) rc = play(&contenders[1], m->run, m->present, member->name, &sim, &part, err);
+    if (!rc) add_differences(m, &contenders[0], &contenders[1]);
+    if (!rc && !(rc = pt_scorecard_measure(&card, &scoring, err)))
+        pt_tally_add(&m->forecasts, &card);
     contender_free(&contenders[0]);
     contender_free(&contenders[1]);
     pt_sim_free(&sim);
+    return rc;
+}
+
+static pt_code weigh(pt_comparison *out, match *m, const pt_summary *summary, pt_error *err) {
+    for (size_t i = 0; i < summary->basket->count; i++)
+        if (play_market(m, &summary->basket->members[i], &summary->markets[i], err))
+            return pt_basket_blame(summary->basket, i, err);
+    if (!(out->bars = m->bars)) return PT_OK;
+    pt_pooled profit, loss;
+    if (pt_pool_terms(&profit, m->profit_terms, m->markets, err) ||
+        pt_pool_terms(&loss, m->loss_terms, m->markets, err))
+        return err->code;
+    bool alike = pt_model_market(m->model)->discount == pt_model_market(m->present)->discount;
+    out->t_profit = profit.t;
+    out->t_loss = m->forecasts.markets ? -pt_tally_result(&m->forecasts).t : alike ? loss.t : NAN;
+    return PT_OK;
+}
+
+pt_code pt_compare_models(pt_comparison *out, const pt_run *run, const pt_summary *summary,
+                          const pt_model *model, const pt_model *present, pt_error *err) {
+    *out = (pt_comparison){.other_market =
+                               !same_market(pt_model_market(model), pt_model_market(present))};
+    if (out->other_market) return PT_OK;
+    size_t markets = summary->basket->count, bars = 1;
+    for (size_t i = 0; i < markets; i++)
+        bars += pt_part_size(&summary->markets[i].parts.validation);
+    match m = {run,
+               model,
+               present,
+               .times = calloc(bars, sizeof *m.times),
+               .profits = calloc(bars, sizeof *m.profits),
+               .losses = calloc(bars, sizeof *m.losses),
+               .profit_terms = calloc(markets + 1, sizeof *m.profit_terms),
+               .loss_terms = calloc(markets + 1, sizeof *m.loss_terms)};
+    pt_code rc = m.times && m.profits && m.losses && m.profit_terms && m.loss_terms
+                     ? weigh(out, &m, summary, err)
+                     : pt_fail_memory(err);
+    free(m.loss_terms);
+    free(m.profit_terms);
+    free(m.losses);
+    free(m.profits);
+    free(m.times);
     return rc;
 }
 

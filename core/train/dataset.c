@@ -67,6 +67,8 @@ pt_code pt_dataset_measure(pt_dataset *data, const pt_model *model, pt_error *er
     if (!data->table || !data->scale_bp || !data->cost_bp) return pt_fail_memory(err);
     fill_scales(data);
     const pt_part *part = &data->parts.training;
+    size_t latest = pt_part_size(&data->parts.validation) ? data->parts.validation.end : part->end;
+    data->latest_cost_bp = fmax(-PT_MOST_COST_BP, fmin(PT_MOST_COST_BP, data->cost_bp[latest]));
     if (pt_rollover_find(&data->rollover, data->sim.bars, data->sim.count, part->end,
                          data->forecaster.market.timeframe_seconds, err))
         return err->code;

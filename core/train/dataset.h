@@ -7,6 +7,7 @@
 #include "core/train/split.h"
 
 typedef struct {
+    size_t index;             /* In the basket. */
     pt_forecaster forecaster; /* Of the model that is being trained, without a net. */
     pt_sim sim;
     pt_split parts;
@@ -15,6 +16,7 @@ typedef struct {
     /* For each bar. The scale is how large a move is usual there. The cost is an average of the
      * orders' costs so far, which is what a model is told; 0 if it is in basis points. */
     float *scale_bp, *cost_bp;
+    double latest_cost_bp; /* Before the test part: the one that the model saves. */
     /* Of the training part; all positive. The last is in the unit of the model's outputs. */
     double typical_return_bp, typical_scale_bp, typical_return;
 } pt_dataset;

@@ -2,7 +2,11 @@
 
 #include <stdlib.h>
 
+#include "base/clamp.h"
+
 enum { CHUNK_BARS = 64 };
+/* Of a larger basket's validation bars, about so many choose the checkpoint. */
+enum { CHECKED_BARS = 32768 };
 /* On fewer bars, a t statistic is too often large by luck. */
 enum { FEWEST_BARS_FOR_AN_EDGE = 50 };
 
@@ -31,7 +35,7 @@ static pt_code answer_row(const pt_forecaster *f, const chunk *c, size_t row, pt
 }
 
 static pt_code score_chunk(const pt_forecaster *f, const pt_dataset *data, size_t first,
-                           size_t bars, chunk *c, score *s, pt_error *err) {
+                           size_t bars, double weight, chunk *c, score *s, pt_error *err) {
     double outcomes[CHUNK_BARS], discount = f->market.discount;
     size_t rows = discount > 0 ? 2 * bars : bars;
     for (size_t row = 0; row < rows; row++) {
@@ -56,27 +60,39 @@ static pt_code score_chunk(const pt_forecaster *f, const pt_dataset *data, size_
         const pt_outlook *buy = &answer.outlooks[PT_BUY];
         float quantiles[PT_LEVELS];
         pt_calibration_quantiles(quantiles, buy->levels, buy->quantiles, answer.quantiles);
-        pt_calibration_add(&s->calibration, quantiles, outcomes[i]);
-        s->outcomes += outcomes[i];
-        s->squared_outcomes += outcomes[i] * outcomes[i];
-        s->squared_errors += (outcomes[i] - buy->expected) * (outcomes[i] - buy->expected);
+        for (size_t k = 0; k < PT_LEVELS; k++) quantiles[k] *= (float)weight;
+        double outcome = weight * outcomes[i], error = outcome - weight * buy->expected;
+        pt_calibration_add(&s->calibration, quantiles, outcome);
+        s->outcomes += outcome;
+        s->squared_outcomes += outcome * outcome;
+        s->squared_errors += error * error;
     }
     return PT_OK;
 }
 
-pt_code pt_evaluate_outlooks(const pt_forecaster *f, const pt_dataset *data, double *loss,
+static pt_code score_markets(const pt_forecaster *f, const pt_corpus *corpus, chunk *c, score *s,
                              pt_error *err) {
-    const pt_part *part = &data->parts.validation;
+    size_t stride = corpus->count > 1 ? corpus->validation_bars / CHECKED_BARS + 1 : 1, chunks = 0;
+    for (const pt_dataset *data = corpus->markets; data < corpus->markets + corpus->count; data++) {
+        const pt_part *part = &data->parts.validation;
+        for (size_t t = part->first; t < part->end; t += CHUNK_BARS)
+            if (chunks++ % stride == 0 &&
+                score_chunk(f, data, t, pt_clamp(part->end - t, 1, CHUNK_BARS),
+                            pt_corpus_weight(corpus, data), c, s, err))
+                return err->code;
+    }
+    return PT_OK;
+}
+
+pt_code pt_evaluate_outlooks(const pt_forecaster *f, const pt_corpus *corpus, double *loss,
+                             pt_error *err) {
     chunk c = {.inputs = calloc(f->input_size, sizeof(float[2 * CHUNK_BARS])),
                .outputs = calloc(f->output_size, sizeof(float[2 * CHUNK_BARS])),
                .room = calloc(pt_forecaster_room(f), sizeof(float))};
     score s = {0};
-    bool allocated = c.inputs && c.outputs && c.room;
-    pt_code rc = allocated ? PT_OK : pt_fail_memory(err);
-    for (size_t t = part->first; allocated && rc == PT_OK && t < part->end; t += CHUNK_BARS)
-        rc = score_chunk(f, data, t, part->end - t < CHUNK_BARS ? part->end - t : CHUNK_BARS, &c,
-                         &s, err);
-    double scatter = s.squared_outcomes - s.outcomes * s.outcomes / (double)pt_part_size(part);
+    pt_code rc = c.inputs && c.outputs && c.room ? score_markets(f, corpus, &c, &s, err)
+                                                 : pt_fail_memory(err);
+    double scatter = s.squared_outcomes - s.outcomes * s.outcomes / (double)s.calibration.bars;
     *loss = s.calibration.pinball_bp * (scatter > 0 ? pow(s.squared_errors / scatter, 3) : 1);
     free(c.room);
     free(c.outputs);
@@ -84,55 +100,90 @@ pt_code pt_evaluate_outlooks(const pt_forecaster *f, const pt_dataset *data, dou
     return rc;
 }
 
-static pt_code backtest(const pt_forecaster *f, const pt_dataset *data, const pt_part *part,
-                        const double *min_edges_bp, size_t count, pt_backtest *runs,
-                        pt_calibration *calibration, pt_error *err) {
-    pt_backtest_setup setup = {.forecaster = f,
-                               .sim = &data->sim,
-                               .table = data->table,
-                               .first = part->first,
-                               .end = part->end};
-    return pt_backtest_run(&setup, min_edges_bp, count, runs, calibration, err);
+/* The backtests of one part, for several values of min_edge. */
+typedef struct {
+    size_t edges, markets; /* Those that have bars in the part. */
+    pt_backtest (*runs)[EDGES];
+    pt_holding *holdings;
+    pt_calibration calibration;
+} trial;
+
+/* For the test of an edge each market is weighted so that all are equally wild. */
+static pt_code run_trial(trial *t, const pt_forecaster *f, const pt_corpus *corpus, bool test,
+                         const double *min_edges_bp, pt_error *err) {
+    const bool choosing = t->edges > 1;
+    t->runs = calloc(corpus->count, sizeof *t->runs);
+    t->holdings = calloc(corpus->count, sizeof *t->holdings);
+    if (!t->runs || !t->holdings) return pt_fail_memory(err);
+    for (const pt_dataset *data = corpus->markets; data < corpus->markets + corpus->count; data++) {
+        const pt_part *part = test ? &data->parts.test : &data->parts.validation;
+        if (!pt_part_size(part)) continue;
+        pt_forecaster own = *f;
+        own.market.cost_bp = data->latest_cost_bp;
+        const pt_backtest_setup setup = {&own, &data->sim, data->table, part->first,
+                                         .end = part->end};
+        t->holdings[t->markets] =
+            (pt_holding){NULL, &data->rollover, choosing ? pt_corpus_weight(corpus, data) : 1};
+        pt_calibration calibration = {0};
+        if (pt_backtest_run(&setup, min_edges_bp, t->edges, t->runs[t->markets++],
+                            choosing ? NULL : &calibration, err))
+            return err->code;
+        pt_calibration_merge(&t->calibration, &calibration);
+    }
+    return PT_OK;
 }
 
-pt_code pt_evaluate_edge(const pt_forecaster *f, const pt_dataset *data, double significance,
+static pt_code result_of(pt_result *result, const trial *t, size_t edge, pt_error *err) {
+    *result = (pt_result){.calibration = t->calibration};
+    if (!t->markets) return PT_OK;
+    for (size_t m = 0; m < t->markets; m++) t->holdings[m].ledger = &t->runs[m][edge].ledger;
+    pt_portfolio portfolio;
+    pt_code rc = pt_portfolio_of(&portfolio, t->holdings, t->markets, err);
+    result->statistics = portfolio.statistics;
+    result->edge = portfolio.edge;
+    pt_portfolio_free(&portfolio);
+    return rc;
+}
+
+static void trial_free(trial *t) {
+    for (size_t m = 0; m < t->markets; m++)
+        for (size_t i = 0; i < t->edges; i++) pt_backtest_free(&t->runs[m][i]);
+    free(t->holdings);
+    free(t->runs);
+}
+
+pt_code pt_evaluate_edge(const pt_forecaster *f, const pt_corpus *corpus, double significance,
                          pt_edge_choice *choice, pt_error *err) {
     double min_edges_bp[EDGES], best = 0;
-    for (size_t i = 0; i < EDGES; i++) min_edges_bp[i] = edges[i] * data->typical_return_bp;
-    pt_backtest runs[EDGES] = {0};
-    pt_code rc = backtest(f, data, &data->parts.validation, min_edges_bp, EDGES, runs, NULL, err);
-    *choice = (pt_edge_choice){.min_edge_bp = significance > 0 ? PT_NEVER_TRADE_BP : 0,
-                               .refuted = significance > 0 &&
-                                          runs[0].statistics.t_statistic < -significance};
-    bool enough = pt_part_size(&data->parts.validation) >= FEWEST_BARS_FOR_AN_EDGE;
-    for (size_t i = 0; rc == PT_OK && enough && i < EDGES; i++) {
-        if (!(runs[i].statistics.t_statistic >= significance)) continue;
-        pt_edge_test test = {0};
-        rc = pt_edge_test_of(&test, &(pt_holding){&runs[i].ledger, &data->rollover, 1}, 1, err);
-        if (test.t_profit < significance) {
+    for (size_t i = 0; i < EDGES; i++) min_edges_bp[i] = edges[i] * corpus->calmest_return_bp;
+    trial t = {.edges = EDGES};
+    pt_code rc = run_trial(&t, f, corpus, false, min_edges_bp, err);
+    *choice = (pt_edge_choice){.min_edge_bp = significance > 0 ? PT_NEVER_TRADE_BP : 0};
+    pt_result r;
+    for (size_t i = 0; !rc && i < EDGES && !(rc = result_of(&r, &t, i, err)); i++) {
+        if (i == 0) choice->refuted = significance > 0 && r.statistics.t_statistic < -significance;
+        if (r.statistics.bars < FEWEST_BARS_FOR_AN_EDGE ||
+            !(r.statistics.t_statistic >= significance))
+            continue;
+        if (r.edge.t_profit < significance) {
             choice->rollover = true;
-        } else if (test.t_beyond_holding < significance && significance > 0) {
+        } else if (r.edge.t_beyond_holding < significance && significance > 0) {
             choice->drift = true;
-        } else if (test.profit > clear_gain * best) {
-            best = test.profit;
+        } else if (r.edge.profit > clear_gain * best) {
+            best = r.edge.profit;
             choice->min_edge_bp = min_edges_bp[i];
         }
     }
     if (choice->min_edge_bp != PT_NEVER_TRADE_BP) choice->rollover = choice->drift = false;
-    for (size_t i = 0; i < EDGES; i++) pt_backtest_free(&runs[i]);
+    trial_free(&t);
     return rc;
 }
 
-pt_code pt_evaluate_part(const pt_forecaster *f, const pt_dataset *data, const pt_part *part,
+pt_code pt_evaluate_part(const pt_forecaster *f, const pt_corpus *corpus, bool test,
                          pt_result *result, pt_error *err) {
-    *result = (pt_result){0};
-    if (!pt_part_size(part)) return PT_OK;
-    pt_backtest run = {0};
-    pt_code rc =
-        backtest(f, data, part, &f->market.min_edge_bp, 1, &run, &result->calibration, err);
-    result->statistics = run.statistics;
-    if (!rc)
-        rc = pt_edge_test_of(&result->edge, &(pt_holding){&run.ledger, &data->rollover, 1}, 1, err);
-    pt_backtest_free(&run);
+    trial t = {.edges = 1};
+    pt_code rc = run_trial(&t, f, corpus, test, &f->market.min_edge_bp, err);
+    if (!rc) rc = result_of(result, &t, 0, err);
+    trial_free(&t);
     return rc;
 }

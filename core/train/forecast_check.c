@@ -8,69 +8,92 @@
  * rule stands in for it; base itself can be a little worse than the rule on a market. */
 static const double most_of_base = 1.005, most_of_rule = 1.05;
 
-static pt_code measure(pt_scorecard *card, pt_scoring scoring, const pt_part *part, pt_error *err) {
-    scoring.first = part->first;
-    scoring.end = part->end;
-    return pt_part_size(part) ? pt_scorecard_measure(card, &scoring, err) : PT_OK;
+static pt_code measure(pt_part_forecasts *out, pt_scoring scoring, const pt_corpus *corpus,
+                       bool test, pt_error *err) {
+    for (const pt_dataset *data = corpus->markets; data < corpus->markets + corpus->count; data++) {
+        const pt_part *part = test ? &data->parts.test : &data->parts.validation;
+        if (!pt_part_size(part)) continue;
+        scoring.bars = data->sim.bars;
+        scoring.count = data->sim.count;
+        scoring.first = part->first;
+        scoring.end = part->end;
+        if (pt_scorecard_measure(&out->card, &scoring, err)) return err->code;
+        pt_tally_add(&out->markets, &out->card);
+    }
+    return PT_OK;
 }
 
 pt_code pt_forecast_check_run(pt_forecast_check *check, const pt_run *run, const pt_model *model,
-                              const pt_bar *bars, size_t count, const pt_split *parts,
-                              pt_error *err) {
+                              const pt_corpus *corpus, pt_error *err) {
     *check = (pt_forecast_check){0};
     if (!pt_model_horizon_count(model)) return PT_OK;
-    pt_scoring scoring = {
-        model, NULL, bars, count, .threads = run->threads, .interrupted = run->interrupted};
-    if (measure(&check->validation, scoring, &parts->validation, err) ||
-        measure(&check->test, scoring, &parts->test, err))
+    pt_scoring scoring = {model, .threads = run->threads, .interrupted = run->interrupted};
+    if (measure(&check->validation, scoring, corpus, false, err) ||
+        measure(&check->test, scoring, corpus, true, err))
         return err->code;
     pt_model *base = pt_base_model(err);
     if (!base) return err->code;
     scoring.rival = base;
-    pt_scorecard card = {0};
-    const pt_code rc = measure(&card, scoring, &parts->validation, err);
-    check->beside_base = pt_scorecard_result(&card);
-    check->beyond_base = card.horizon_count < check->validation.horizon_count;
+    pt_part_forecasts beside = {0};
+    const pt_code rc = measure(&beside, scoring, corpus, false, err);
+    check->beside_base = beside.markets;
+    check->beyond_base = beside.card.horizon_count < check->validation.card.horizon_count;
     pt_model_free(base);
     return rc;
 }
 
 const char *pt_forecast_check_objection(const pt_forecast_check *check) {
-    if (check->beside_base.standing == PT_WORSE && check->beside_base.loss_ratio > most_of_base)
+    const pt_verdict base = pt_tally_result(&check->beside_base);
+    if (base.standing == PT_WORSE && base.loss_ratio > most_of_base)
         return "on validation the model forecasts clearly worse than base";
-    const pt_verdict rule = pt_scorecard_result(&check->validation);
+    const pt_verdict rule = pt_tally_result(&check->validation.markets);
     if (check->beyond_base && rule.standing == PT_WORSE && rule.loss_ratio > most_of_rule)
         return "on validation the model forecasts clearly worse than the built-in volatility rule";
     return NULL;
 }
 
-static void print_part(const char *name, const pt_scorecard *card, FILE *out) {
-    if (!card->horizon_count) return;
-    const pt_scorecard_words words = pt_scorecard_say(card);
-    fprintf(out, "%-12s%s\n", name, words.loss);
+static void print_part(const char *name, const pt_part_forecasts *part, FILE *out) {
+    if (!part->card.horizon_count) return;
+    fprintf(out, "%-12s", name);
+    if (part->markets.markets > 1) {
+        pt_tally_print(out, &part->markets);
+        fputc('\n', out);
+        return;
+    }
+    const pt_scorecard_words words = pt_scorecard_say(&part->card);
+    fprintf(out, "%s\n", words.loss);
     if (*words.width) fprintf(out, "%-12s%s\n", "", words.width);
 }
 
+static bool is_empty(const pt_forecast_check *check) {
+    return !check->validation.card.horizon_count && !check->test.card.horizon_count;
+}
+
 void pt_forecast_check_print(const pt_forecast_check *check, FILE *out) {
-    if (!check->validation.horizon_count && !check->test.horizon_count) return;
+    if (is_empty(check)) return;
     print_part("Validation:", &check->validation, out);
-    const pt_verdict *base = &check->beside_base;
-    if (base->standing != PT_TOO_FEW_BARS)
+    const pt_verdict base = pt_tally_result(&check->beside_base);
+    if (base.standing != PT_TOO_FEW_BARS)
         fprintf(out, "%-12sBeside base, their loss was %.3f times as large: %s.\n", "",
-                base->loss_ratio, pt_standing_names[base->standing]);
+                base.loss_ratio, pt_standing_names[base.standing]);
     print_part("Test:", &check->test, out);
     fputc('\n', out);
 }
 
+static json_t *part_json(const pt_part_forecasts *part) {
+    return part->markets.markets > 1 ? pt_tally_to_json(&part->markets)
+                                     : pt_scorecard_to_json(&part->card);
+}
+
 json_t *pt_forecast_check_to_json(const pt_forecast_check *check) {
-    if (!check->validation.horizon_count && !check->test.horizon_count) return json_null();
-    const pt_verdict *base = &check->beside_base;
+    if (is_empty(check)) return json_null();
+    const pt_verdict base = pt_tally_result(&check->beside_base);
     /* clang-format off */
     return json_pack("{so so s{so so ss}}",
-        "validation", pt_scorecard_to_json(&check->validation),
-        "test", pt_scorecard_to_json(&check->test),
-        "beside_base", "loss_ratio", pt_json_number(base->loss_ratio),
-                       "t", pt_json_number(base->t),
-                       "standing", pt_standing_names[base->standing]);
+        "validation", part_json(&check->validation),
+        "test", part_json(&check->test),
+        "beside_base", "loss_ratio", pt_json_number(base.loss_ratio),
+                       "t", pt_json_number(base.t),
+                       "standing", pt_standing_names[base.standing]);
     /* clang-format on */
 }

@@ -4,20 +4,25 @@
 
 #include <stdio.h>
 
-#include "core/forecast/scorecard.h"
+#include "core/forecast/tally.h"
+#include "core/train/corpus.h"
 #include "core/train/run.h"
-#include "core/train/split.h"
+
+/* One part's forecasts beside the rule. */
+typedef struct {
+    pt_tally markets;
+    pt_scorecard card; /* The last market's; without horizons for an empty part. */
+} pt_part_forecasts;
 
 /* A plain value. All zeros stands for a model that makes no forecasts. */
 typedef struct {
-    pt_scorecard validation, test; /* Beside the rule; without horizons for an empty part. */
-    pt_verdict beside_base;        /* On validation, at the horizons that both have. */
-    bool beyond_base;              /* It has others too. */
+    pt_part_forecasts validation, test;
+    pt_tally beside_base; /* On validation, at the horizons that both have. */
+    bool beyond_base;     /* It has others too. */
 } pt_forecast_check;
 
 pt_code pt_forecast_check_run(pt_forecast_check *check, const pt_run *run, const pt_model *model,
-                              const pt_bar *bars, size_t count, const pt_split *parts,
-                              pt_error *err);
+                              const pt_corpus *corpus, pt_error *err);
 /* Why these forecasts must not be published, or NULL. */
 const char *pt_forecast_check_objection(const pt_forecast_check *check);
 void pt_forecast_check_print(const pt_forecast_check *check, FILE *out);

@@ -69,14 +69,7 @@ static void samples_free(samples *s) {
 
 /* Writes a sample's input row, unless that is NULL, and [horizon][price][OUTCOME_SIZE]. */
 static void write_sample(const samples *s, size_t index, float *row, float *outcomes) {
-    size_t m = 0;
-    for (size_t end = s->market_count; m < end;) {
-        size_t middle = m + (end - m) / 2;
-        if (s->ends[middle] <= index)
-            m = middle + 1;
-        else
-            end = middle;
-    }
+    size_t m = pt_run_holding(s->ends, s->market_count, index);
     const pt_forecast_market *market = &s->markets[m];
     size_t t = part_of(s, m)->end - (s->ends[m] - index);
     if (row) pt_table_row(market->table, s->features, t, row);

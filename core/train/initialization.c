@@ -1,5 +1,6 @@
 #include "core/train/initialization.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/random.h"
@@ -21,18 +22,19 @@ static float *values_of(const pt_model *model, int layer, const char *name) {
     return pt_model_params(model) + pt_model_tensor(model, layer, name)->offset;
 }
 
-static pt_input_norm gates_of(const pt_model *model, const pt_dataset *data) {
-    return pt_model_input_norm(model, PT_HEAD_OUTLOOKS, pt_dataset_group(data)->offset);
+static pt_input_norm gates_of(const pt_model *model, const pt_corpus *corpus) {
+    return pt_model_input_norm(model, PT_HEAD_OUTLOOKS, pt_corpus_group(corpus)->offset);
 }
 
-static void normalize_account(pt_model *model, const pt_dataset *data, bool whole, uint64_t seed) {
-    const pt_features *features = data->forecaster.features;
+static void normalize_account(pt_model *model, const pt_corpus *corpus, bool whole, uint64_t seed) {
+    const pt_features *features = pt_model_features(model);
     pt_moments moments[PT_ACCOUNT_MOST_VALUES] = {0};
-    for (size_t t = data->parts.training.first; t < data->parts.training.end; t++) {
-        pt_position position = pt_dataset_position(data, t, &seed);
-        pt_account account = pt_sim_account(&data->sim, &position, t);
+    for (size_t i = 0, t; i < corpus->samples; i++) {
+        const pt_dataset *market = pt_corpus_sample(corpus, i, &t);
+        pt_position position = pt_dataset_position(market, t, &seed);
+        pt_account account = pt_sim_account(&market->sim, &position, t);
         float values[PT_ACCOUNT_MOST_VALUES];
-        pt_forecaster_account(&data->forecaster, data->table, t, &account, 0, values);
+        pt_forecaster_account(&market->forecaster, market->table, t, &account, 0, values);
         pt_moments_add(moments, values, PT_ACCOUNT_VALUES);
     }
     for (size_t i = 0; i < PT_ACCOUNT_VALUES && !whole; i++)
@@ -52,10 +54,10 @@ typedef struct {
     size_t token_width;
 } joining_layer;
 
-static joining_layer find_joining_layer(const pt_model *model, const pt_dataset *data) {
-    size_t count, history = pt_dataset_group(data)->history;
+static joining_layer find_joining_layer(const pt_model *model, const pt_corpus *corpus) {
+    size_t count, history = pt_corpus_group(corpus)->history;
     const pt_layer_summary *layers = pt_model_layers(model, &count);
-    int norm = gates_of(model, data).layer, last = norm;
+    int norm = gates_of(model, corpus).layer, last = norm;
     size_t tokens = history + layers[norm].reads_account;
     for (int i = norm + 1; (size_t)i < count; i++) {
         if (layers[i].source != last) continue;
@@ -73,9 +75,9 @@ static bool is_idle(const pt_feature_group *group, const bool *selected, size_t 
     return token < group->history && !memchr(selected + token * group->width, true, group->width);
 }
 
-static void ignore_idle_bars(pt_model *model, const pt_dataset *data, const bool *selected) {
-    const pt_feature_group *group = pt_dataset_group(data);
-    joining_layer join = find_joining_layer(model, data);
+static void ignore_idle_bars(pt_model *model, const pt_corpus *corpus, const bool *selected) {
+    const pt_feature_group *group = pt_corpus_group(corpus);
+    joining_layer join = find_joining_layer(model, corpus);
     if (!join.matrix) return;
     size_t columns = join.matrix->shape[1], tokens = columns / join.token_width, read = 0;
     for (size_t token = 0; token < tokens; token++) read += !is_idle(group, selected, token);
@@ -115,44 +117,55 @@ static void shape_action(float *fraction, float *value, size_t count, double wid
     }
 }
 
-static void shape_head(pt_model *model, const pt_dataset *data) {
+static void shape_head(pt_model *model, const pt_corpus *corpus) {
     int head = pt_model_head(model, PT_HEAD_OUTLOOKS);
-    *values_of(model, head, "scale") = (float)data->typical_return;
+    *values_of(model, head, "scale") = (float)corpus->typical_return;
     /* The levels' embedding multiplies the row, so 1 lets the row through. */
     const pt_tensor *embed = pt_model_tensor(model, head, "embed.bias");
     for (size_t i = 0; i < embed->count; i++) pt_model_params(model)[embed->offset + i] = 1;
-    for (size_t a = 0, count = data->forecaster.quantiles; a < PT_ACTIONS; a++)
+    for (size_t a = 0, count = corpus->markets->forecaster.quantiles; a < PT_ACTIONS; a++)
         shape_action(values_of(model, head, "fraction.bias") + a * count,
                      values_of(model, head, "value.bias") + a * count, count,
                      a == PT_CLOSE ? closed_width : 1);
 }
 
-pt_code pt_initialize_outlooks(pt_model *model, const pt_dataset *data, bool whole_account,
+static pt_code normalize_bars(pt_model *model, const pt_corpus *corpus, pt_error *err) {
+    pt_table_range *ranges = calloc(corpus->count, sizeof *ranges);
+    if (!ranges) return pt_fail_memory(err);
+    for (size_t m = 0; m < corpus->count; m++) {
+        const pt_dataset *market = &corpus->markets[m];
+        ranges[m] = (pt_table_range){market->table, market->parts.training.first,
+                                     market->parts.training.end};
+    }
+    pt_code rc = pt_normalize_groups(model, PT_HEAD_OUTLOOKS, ranges, corpus->count, err);
+    free(ranges);
+    return rc;
+}
+
+pt_code pt_initialize_outlooks(pt_model *model, const pt_corpus *corpus, bool whole_account,
                                const bool *selected, uint64_t seed, pt_error *err) {
-    const pt_table_range training = {data->table, data->parts.training.first,
-                                     data->parts.training.end};
-    if (pt_normalize_groups(model, PT_HEAD_OUTLOOKS, &training, 1, err)) return err->code;
-    normalize_account(model, data, whole_account, seed);
-    pt_input_norm gates = gates_of(model, data);
-    for (size_t i = 0; i < pt_feature_group_size(pt_dataset_group(data)); i++) {
+    if (normalize_bars(model, corpus, err)) return err->code;
+    normalize_account(model, corpus, whole_account, seed);
+    pt_input_norm gates = gates_of(model, corpus);
+    for (size_t i = 0; i < pt_feature_group_size(pt_corpus_group(corpus)); i++) {
         gates.weight[i] = selected[i];
         gates.bias[i] = (float)(position_deviation * pt_random_normal(&seed));
     }
-    ignore_idle_bars(model, data, selected);
+    ignore_idle_bars(model, corpus, selected);
     shrink_branches(model);
-    shape_head(model, data);
+    shape_head(model, corpus);
     return PT_OK;
 }
 
-void pt_initialize_roles(pt_model *model, const pt_dataset *data, bool resumed, bool *selected,
+void pt_initialize_roles(pt_model *model, const pt_corpus *corpus, bool resumed, bool *selected,
                          pt_role *roles) {
-    const pt_feature_group *group = pt_dataset_group(data);
+    const pt_feature_group *group = pt_corpus_group(corpus);
     pt_loop_roles(roles, model, PT_HEAD_OUTLOOKS);
     /* Little holds the levels in place: at the full rate they drift until a tail has none. */
     const pt_tensor *fraction =
         pt_model_tensor(model, pt_model_head(model, PT_HEAD_OUTLOOKS), "fraction.weight");
     for (size_t i = 0; i < fraction->count; i++) roles[fraction->offset + i] = PT_ROLE_SLOW;
-    float *gates = gates_of(model, data).weight;
+    float *gates = gates_of(model, corpus).weight;
     pt_role *gate_roles = roles + (gates - pt_model_params(model));
     for (size_t i = 0; i < pt_feature_group_size(group); i++) {
         /* The penalty must not take away what a resumed model has come to use. */
@@ -163,7 +176,7 @@ void pt_initialize_roles(pt_model *model, const pt_dataset *data, bool resumed, 
         if (resumed && selected[i]) gates[i] = new_gate;
         gate_roles[i] = selected[i] ? PT_ROLE_GATE : PT_ROLE_FROZEN;
     }
-    joining_layer join = find_joining_layer(model, data);
+    joining_layer join = find_joining_layer(model, corpus);
     for (size_t i = 0; join.matrix && i < join.matrix->count; i++)
         if (is_idle(group, selected, i % join.matrix->shape[1] / join.token_width))
             roles[join.matrix->offset + i] = PT_ROLE_FROZEN;

@@ -99,7 +99,7 @@ static size_t count_next_states(const pt_forecaster *f, const pt_preset *preset)
     return pt_forecaster_sees_only_orders(f) && f->market.max_orders == 1 ? 3 : PT_ACTIONS;
 }
 
-pt_code pt_objective_build(pt_objective *o, const pt_model *model, const pt_dataset *data,
+pt_code pt_objective_build(pt_objective *o, const pt_model *model, const pt_corpus *corpus,
                            const pt_preset *preset, pt_error *err) {
     const pt_forecaster f = pt_forecaster_of(model, NULL);
     *o = (pt_objective){.next_states = count_next_states(&f, preset)};
@@ -108,9 +108,9 @@ pt_code pt_objective_build(pt_objective *o, const pt_model *model, const pt_data
     graph.input = input(o, PT_INPUT_BARS, f.features->account_offset);
     graph.account = input(o, PT_INPUT_ACCOUNT, f.features->account_size);
     pt_model_values online = pt_model_append(model, p, &graph);
-    double entropy_weight = preset->entropy_weight * data->typical_return / usual_return_bp;
-    pt_op op = {.quantiles = {PT_ACTIONS, (uint32_t)f.quantiles, huber_delta * data->typical_return,
-                              entropy_weight}};
+    double entropy_weight = preset->entropy_weight * corpus->typical_return / usual_return_bp;
+    pt_op op = {.quantiles = {PT_ACTIONS, (uint32_t)f.quantiles,
+                              huber_delta * corpus->typical_return, entropy_weight}};
     op.in[2] = o->next_states ? bellman(o, model, online.encoded, preset->bonus > 0, op)
                               : input(o, PT_INPUT_OUTCOMES, PT_ACTIONS * (PT_TARGET_SIZE + 2));
     op.kind = PT_OP_QUANTILE_LOSS;

@@ -1,7 +1,7 @@
 /* core/train/objective.h: one step of distributional Q-learning, with curiosity, as a program. */
 #pragma once
 
-#include "core/train/dataset.h"
+#include "core/train/corpus.h"
 #include "core/train/loop.h"
 
 /* The arrays of a batch. */
@@ -26,7 +26,7 @@ typedef struct {
 } pt_objective;
 
 /* Release it with pt_program_free, whatever this returns. */
-pt_code pt_objective_build(pt_objective *objective, const pt_model *model, const pt_dataset *data,
+pt_code pt_objective_build(pt_objective *objective, const pt_model *model, const pt_corpus *corpus,
                            const pt_preset *preset, pt_error *err);
 /* Gives the parameters that follow the model's their random start and their roles. */
 void pt_objective_start(const pt_objective *objective, const pt_model *model, uint64_t seed,

@@ -25,7 +25,7 @@ static float next_batch(void *context, uint32_t step, pt_batch *batch) {
 static pt_code check(void *context, const float *params, double *loss, pt_error *err) {
     const pt_outlook_trainer *t = context;
     if (pt_net_set_params(t->validator.net, params, err) != PT_OK) return err->code;
-    return pt_evaluate_outlooks(&t->validator, t->data, loss, err);
+    return pt_evaluate_outlooks(&t->validator, t->corpus, loss, err);
 }
 
 /* A day of hours, each wrapping at its own time, lets a network tell all 24 apart with ease. */
@@ -40,7 +40,7 @@ static void select_a_day_of_hours(const pt_feature_group *group, bool *selected)
 /* Outlooks that read no bar have learned only a shape, and have no weights with which to learn
  * more. Gives them random ones again if there is something to read now. */
 static pt_code restart_if_blind(pt_outlook_trainer *t, const pt_run *run, pt_error *err) {
-    const pt_feature_group *group = pt_dataset_group(t->data);
+    const pt_feature_group *group = pt_corpus_group(t->corpus);
     const float *gates = pt_model_input_norm(t->model, PT_HEAD_OUTLOOKS, group->offset).weight;
     for (size_t i = 0; i < pt_feature_group_size(group); i++)
         if (gates[i] != 0) return PT_OK;
@@ -60,7 +60,7 @@ static pt_code restart_if_blind(pt_outlook_trainer *t, const pt_run *run, pt_err
 }
 
 static pt_code select_inputs(pt_outlook_trainer *t, const pt_run *run, pt_error *err) {
-    const pt_feature_group *group = pt_dataset_group(t->data);
+    const pt_feature_group *group = pt_corpus_group(t->corpus);
     if (!pt_model_input_norm(t->model, PT_HEAD_OUTLOOKS, group->offset).weight)
         return pt_fail(err, PT_ERR_INVALID,
                        "the fqf layer must depend on a batch_norm of the features \"%s\"",
@@ -69,19 +69,18 @@ static pt_code select_inputs(pt_outlook_trainer *t, const pt_run *run, pt_error 
     if (!t->selected) return pt_fail_memory(err);
     if (!strcmp(run->preset->inputs, "all"))
         memset(t->selected, true, pt_feature_group_size(group));
-    else if (pt_select_inputs(run, t->data, t->selected, &t->noise_bp, err) != PT_OK)
+    else if (pt_select_inputs(run, t->corpus, t->selected, &t->noise_bp, err) != PT_OK)
         return err->code;
     select_a_day_of_hours(group, t->selected);
     if (t->resumed && restart_if_blind(t, run, err)) return err->code;
     if (t->resumed) return PT_OK;
-    return pt_initialize_outlooks(t->model, t->data, run->preset->whole_account, t->selected,
+    return pt_initialize_outlooks(t->model, t->corpus, run->preset->whole_account, t->selected,
                                   run->seed, err);
 }
 
 static pt_schedule schedule_of(const pt_outlook_trainer *t, const pt_preset *preset) {
-    pt_schedule schedule =
-        pt_schedule_within(&preset->training, pt_part_size(&t->data->parts.training));
-    size_t inputs = pt_feature_group_size(pt_dataset_group(t->data));
+    pt_schedule schedule = pt_schedule_within(&preset->training, t->corpus->samples);
+    size_t inputs = pt_feature_group_size(pt_corpus_group(t->corpus));
     if (schedule.patience && !memchr(t->selected, true, inputs) &&
         schedule.steps > STEPS_WITHOUT_INPUTS) {
         schedule.steps = STEPS_WITHOUT_INPUTS;
@@ -91,22 +90,22 @@ static pt_schedule schedule_of(const pt_outlook_trainer *t, const pt_preset *pre
 }
 
 pt_code pt_outlook_trainer_init(pt_outlook_trainer *t, const pt_run *run, pt_model *model,
-                                const pt_dataset *data, pt_error *err) {
-    *t = (pt_outlook_trainer){.model = model, .data = data, .resumed = run->resumed};
+                                const pt_corpus *corpus, pt_error *err) {
+    *t = (pt_outlook_trainer){.model = model, .corpus = corpus, .resumed = run->resumed};
     const pt_preset *preset = run->preset;
-    if (select_inputs(t, run, err) || pt_objective_build(&t->objective, model, data, preset, err))
+    if (select_inputs(t, run, err) || pt_objective_build(&t->objective, model, corpus, preset, err))
         return err->code;
     const pt_program *program = &t->objective.program;
     t->params = calloc(program->param_count, sizeof *t->params);
     t->roles = calloc(program->param_count, sizeof *t->roles);
     if (!t->params || !t->roles) return pt_fail_memory(err);
-    pt_initialize_roles(model, data, t->resumed, t->selected, t->roles);
+    pt_initialize_roles(model, corpus, t->resumed, t->selected, t->roles);
     memcpy(t->params, pt_model_params(model), model_bytes(model));
     pt_objective_start(&t->objective, model, run->seed, t->params, t->roles);
 
     pt_schedule schedule = schedule_of(t, preset);
     pt_augmentation augmentation = {.noise_bp = t->resumed ? NULL : t->noise_bp,
-                                    .bonus = preset->bonus * data->typical_return,
+                                    .bonus = preset->bonus * corpus->typical_return,
                                     .steps = schedule.steps};
     t->loop = (pt_loop){
         .stage = "outlooks",
@@ -117,10 +116,10 @@ pt_code pt_outlook_trainer_init(pt_outlook_trainer *t, const pt_run *run, pt_mod
         .start_counts = t->resumed,
         .context = t,
         .next_batch = next_batch,
-        .check = pt_part_size(&data->parts.validation) ? check : NULL,
+        .check = corpus->validation_bars ? check : NULL,
     };
     if (pt_loop_check_memory(&t->loop, "training.batch", err)) return err->code;
-    t->sampler = pt_sampler_new(&t->objective, data, preset, augmentation, run->seed, err);
+    t->sampler = pt_sampler_new(&t->objective, corpus, preset, augmentation, run->seed, err);
     if (!t->sampler) return err->code;
     return pt_run_forecaster(run, &t->validator, model, PT_HEAD_OUTLOOKS, err);
 }

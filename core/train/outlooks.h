@@ -5,7 +5,7 @@
 
 typedef struct {
     pt_model *model;
-    const pt_dataset *data;
+    const pt_corpus *corpus;
     bool *selected; /* For each value of pt_dataset_group in an input row. */
     bool resumed;   /* The outlooks go on from trained weights. */
     float *noise_bp;
@@ -20,7 +20,7 @@ typedef struct {
 /* Selects the inputs and gives the model its start. The trainer borrows its arguments and must not
  * move; free it whatever this returns. */
 pt_code pt_outlook_trainer_init(pt_outlook_trainer *trainer, const pt_run *run, pt_model *model,
-                                const pt_dataset *data, pt_error *err);
+                                const pt_corpus *corpus, pt_error *err);
 /* Leaves the best checkpoint in the model. */
 pt_code pt_outlook_trainer_run(pt_outlook_trainer *trainer, const pt_run *run,
                                pt_loop_result *result, pt_error *err);

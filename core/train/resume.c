@@ -53,7 +53,7 @@ pt_code pt_resume_preset(pt_preset *preset, const pt_preset_choice *choice, cons
 }
 
 pt_code pt_resume_check(const pt_run *run, pt_market *market, bool symbol_given,
-                        const pt_bar_file *file, pt_error *err) {
+                        const pt_basket *basket, pt_error *err) {
     const pt_market *old = pt_model_market(run->resumed);
     if (!old) return pt_fail(err, PT_ERR_INVALID, "the resumed model is not a trading model");
     if (pt_model_head(run->resumed, PT_HEAD_OUTLOOKS) == PT_NONE)
@@ -73,7 +73,11 @@ pt_code pt_resume_check(const pt_run *run, pt_market *market, bool symbol_given,
     if (market->history != old->history)
         return pt_fail(err, PT_ERR_INVALID,
                        "the resumed model's market.history is %u, and stays so", old->history);
-    return pt_seen_check_clock(run->resumed, file, err);
+    for (size_t i = 0; i < basket->count; i++)
+        if (pt_seen_check_shift(pt_basket_record(basket, i, run->resumed), basket->members[i].file,
+                                err))
+            return pt_basket_blame(basket, i, err);
+    return PT_OK;
 }
 
 pt_dates pt_resume_dates(const pt_run *run, const pt_dates *given) {

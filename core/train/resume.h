@@ -2,6 +2,7 @@
  * change. */
 #pragma once
 
+#include "core/backtest/basket.h"
 #include "core/train/run.h"
 #include "core/train/split.h"
 
@@ -18,9 +19,9 @@ typedef struct {
 /* `resumed` may be NULL. Free the preset whatever this returns. */
 pt_code pt_resume_preset(pt_preset *preset, const pt_preset_choice *choice, const pt_model *resumed,
                          pt_error *err);
-/* Fails unless the resumed model can learn from this market's bars. Without a symbol given, the
+/* Fails unless the resumed model can learn from the basket's bars. Without a symbol given, the
  * market takes the model's. */
 pt_code pt_resume_check(const pt_run *run, pt_market *market, bool symbol_given,
-                        const pt_bar_file *file, pt_error *err);
+                        const pt_basket *basket, pt_error *err);
 /* The dates that are given, or else those of an interrupted run that this one continues. */
 pt_dates pt_resume_dates(const pt_run *run, const pt_dates *given);

@@ -7,27 +7,27 @@ static const float forbidden = -1e30f;
 
 struct pt_sampler {
     const pt_objective *objective;
-    const pt_dataset *data;
+    const pt_corpus *corpus;
     const pt_preset *preset;
     pt_augmentation augmentation;
     uint64_t random;
-    pt_deck deck; /* The training part's bars. */
+    pt_deck deck; /* The corpus's samples. */
     float *arrays[PT_INPUTS];
 };
 
 typedef struct {
     size_t row, t;
+    const pt_dataset *data;
     float cost_bp, noise_bp, bonus;
 } sample;
 
-pt_sampler *pt_sampler_new(const pt_objective *objective, const pt_dataset *data,
+pt_sampler *pt_sampler_new(const pt_objective *objective, const pt_corpus *corpus,
                            const pt_preset *preset, pt_augmentation augmentation, uint64_t seed,
                            pt_error *err) {
     pt_sampler *s = malloc(sizeof *s);
     if (s)
-        *s = (pt_sampler){objective, data,
-                          preset,    augmentation,
-                          seed,      .deck = pt_deck_of(pt_part_size(&data->parts.training))};
+        *s = (pt_sampler){objective,    corpus, preset,
+                          augmentation, seed,   .deck = pt_deck_of(corpus->samples)};
     bool ok = s && s->deck.cards;
     for (size_t i = 0; ok && i < PT_INPUTS; i++)
         if (objective->widths[i])
@@ -68,7 +68,7 @@ static void write_target(float *target, const pt_reward *r) {
 /* Also writes the account that follows, as number `next` of the row's next accounts. */
 static void write_move(const pt_sampler *s, const sample *x, const pt_reward *r, size_t next,
                        float bonus, float *move) {
-    const pt_dataset *data = s->data;
+    const pt_dataset *data = x->data;
     float *account =
         row_of(s, PT_INPUT_NEXT_ACCOUNTS, x->row) + next * s->objective->widths[PT_INPUT_ACCOUNT];
     pt_choice later = write_account(data, &r->position, x->t + 1, x->cost_bp, account);
@@ -98,7 +98,7 @@ static size_t explore(pt_sampler *s, const pt_choice *choice, size_t row) {
 }
 
 static void write_sample(pt_sampler *s, const sample *x) {
-    const pt_dataset *data = s->data;
+    const pt_dataset *data = x->data;
     const pt_features *features = data->forecaster.features;
     size_t next_states = s->objective->next_states;
     pt_table_row(data->table, features, x->t, row_of(s, PT_INPUT_BARS, x->row));
@@ -127,9 +127,10 @@ void pt_sampler_next(pt_sampler *s, uint32_t step, pt_batch *batch) {
     float denoising = pt_augmentation_denoising(augmentation, step);
     sample x = {.bonus = pt_augmentation_bonus(augmentation, step)};
     for (; x.row < s->preset->training.batch; x.row++) {
-        x.t = s->data->parts.training.first + pt_deck_deal(&s->deck, &s->random);
-        x.cost_bp = s->data->cost_bp[x.t] * pt_augmentation_cost_factor(&s->random);
-        x.noise_bp = denoising > 0 ? denoising * augmentation->noise_bp[x.t] : 0;
+        size_t index = pt_deck_deal(&s->deck, &s->random);
+        x.data = pt_corpus_sample(s->corpus, index, &x.t);
+        x.cost_bp = x.data->cost_bp[x.t] * pt_augmentation_cost_factor(&s->random);
+        x.noise_bp = denoising > 0 ? denoising * augmentation->noise_bp[index] : 0;
         write_sample(s, &x);
     }
     *batch = (pt_batch){.rows = x.row};

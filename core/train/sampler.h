@@ -10,7 +10,7 @@
 typedef struct pt_sampler pt_sampler;
 
 /* Returns a sampler that borrows its arguments, or NULL with err set. */
-pt_sampler *pt_sampler_new(const pt_objective *objective, const pt_dataset *data,
+pt_sampler *pt_sampler_new(const pt_objective *objective, const pt_corpus *corpus,
                            const pt_preset *preset, pt_augmentation augmentation, uint64_t seed,
                            pt_error *err);
 /* Lends the batch of a step until the next call. */

@@ -137,6 +137,21 @@ pt_code pt_split_by_time(pt_split *parts, const pt_bar_file *file, pt_split_need
                    err);
 }
 
+static pt_part own_part(const pt_part *part, const pt_bar_file *file, size_t history,
+                        size_t spared) {
+    size_t last = file->count - PT_SIM_STEP_BARS;
+    size_t first = pt_clamp(bar_at(file, part->from, 0), history - 1, last);
+    pt_part own = part_of(file, first, pt_clamp(bar_at(file, part->to, 0), first, last), spared);
+    return (pt_part){part->from, part->to, own.first, own.end};
+}
+
+pt_split pt_split_market(const pt_split *parts, const pt_bar_file *file, pt_split_needs needs) {
+    if (file->count < needs.history + PT_SIM_STEP_BARS) return (pt_split){0};
+    return (pt_split){own_part(&parts->training, file, needs.history, needs.gap),
+                      own_part(&parts->validation, file, needs.history, needs.gap),
+                      own_part(&parts->test, file, needs.history, 0)};
+}
+
 static bool remember(json_t *seen, const char *use, const pt_part *part) {
     if (!pt_part_size(part)) return true;
     json_t *range = json_pack("{ss ss ss}", "use", use, "from", pt_time_format(part->from).text,

@@ -41,6 +41,8 @@ pt_split_needs pt_split_needs_of(const pt_features *features);
  * model has seen is never held out. */
 pt_code pt_split_by_time(pt_split *parts, const pt_bar_file *file, pt_split_needs needs,
                          const pt_dates *dates, const pt_seen *seen, pt_error *err);
+/* One market's bars in parts that were made for the times of a whole basket. */
+pt_split pt_split_market(const pt_split *parts, const pt_bar_file *file, pt_split_needs needs);
 /* Returns a record's list `seen`, which may be NULL, plus the training and validation parts. The
  * caller owns it; NULL without memory. */
 json_t *pt_split_seen(const pt_split *parts, const json_t *seen);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json_number.h"
+#include "base/text.h"
 #include "base/times.h"
 
 /* As " body[0,5-7]", or nothing if the column is selected at no lag. */
@@ -32,19 +32,41 @@ pt_code pt_summary_name_inputs(pt_summary *summary, const pt_feature_group *grou
     return PT_OK;
 }
 
-pt_code pt_summary_state_costs(pt_summary *summary, const pt_sim *sim, pt_error *err) {
-    summary->costs = sim->costs;
+static void state_costs(const pt_summary *s, const pt_corpus *corpus, FILE *out) {
+    const pt_dataset *data = corpus->markets;
+    for (size_t i = 0; i < s->basket->count; i++) {
+        if (i) fputc('\n', out);
+        if (s->basket->count > 1) {
+            pt_text_print(out, s->basket->members[i].name);
+            fputs(": ", out);
+        }
+        if (!s->markets[i].trained) {
+            fputs("Left out, as it has too few bars in the training part.", out);
+            continue;
+        }
+        pt_sim_describe_costs(out, &data->sim, data->parts.training.first, data->parts.test.end);
+        data++;
+    }
+}
+
+pt_code pt_summary_describe(pt_summary *s, const pt_corpus *corpus, pt_error *err) {
+    s->parts = corpus->parts;
+    s->past_unknown = corpus->past_unknown;
+    if (!(s->markets = calloc(s->basket->count, sizeof *s->markets))) return pt_fail_memory(err);
+    for (const pt_dataset *data = corpus->markets; data < corpus->markets + corpus->count; data++)
+        s->markets[data->index] = (pt_market_summary){true, data->parts, data->sim.costs};
     size_t size;
-    FILE *out = open_memstream(&summary->costs_text, &size);
+    FILE *out = open_memstream(&s->costs_text, &size);
     if (!out) return pt_fail_memory(err);
-    pt_sim_describe_costs(out, sim, summary->parts.training.first, summary->parts.test.end);
+    state_costs(s, corpus, out);
     return ferror(out) | fclose(out) ? pt_fail_memory(err) : PT_OK;
 }
 
 void pt_summary_free(pt_summary *summary) {
     free(summary->inputs);
     free(summary->costs_text);
-    summary->inputs = summary->costs_text = NULL;
+    free(summary->markets);
+    *summary = (pt_summary){0};
 }
 
 static void print_figure(double value, int width, int decimals, FILE *out) {
@@ -83,10 +105,9 @@ static void print_verdict(const pt_summary *s, const pt_split *parts, FILE *out)
             "a file's.\n",
             out);
     if (s->edge.drift) fputs("Its profit was no more than that of simply holding.\n", out);
-    const char *doubt = s->test.statistics.chance < 0.05 ? pt_edge_doubt(&s->test.edge) : NULL;
     if (pt_part_size(&parts->test))
         fprintf(out, "On the test part, on which nothing was chosen: %s\n",
-                doubt ? doubt : pt_statistics_verdict(&s->test.statistics));
+                pt_portfolio_verdict(&s->test.statistics, &s->test.edge));
     else
         fputs("There is no test part, so nothing here says whether it beats doing nothing.\n", out);
     if (s->past_unknown)
@@ -118,33 +139,6 @@ void pt_summary_print(const pt_summary *s, FILE *out) {
     else
         fputs("None of the bars' values told where the price goes next.\n", out);
     print_verdict(s, parts, out);
-}
-
-static json_t *result_json(const pt_summary *s, const pt_part *part, const pt_result *result) {
-    if (!pt_part_size(part) || s->interrupted) return json_null();
-    return json_pack("{ss ss so sf}", "from", pt_time_format(part->from).text, "to",
-                     pt_time_format(part->to).text, "statistics",
-                     pt_statistics_to_json(&result->statistics), "pinball_bp",
-                     result->calibration.pinball_bp);
-}
-
-json_t *pt_summary_record(const pt_summary *s, const json_t *earlier) {
-    /* clang-format off */
-    return json_pack("{so so sb so so ss sI sI sI sI so so so}",
-        "shift_hours", pt_json_number(s->shift_hours),
-        "seen", pt_split_seen(&s->parts, earlier),
-        "past_unknown", s->past_unknown,
-        "dates", pt_dates_to_json(&s->dates),
-        "costs", pt_costs_to_json(&s->costs),
-        "inputs", s->inputs,
-        "steps", (json_int_t)s->outlooks.steps,
-        "kept_step", (json_int_t)s->outlooks.kept_step,
-        "forecast_steps", (json_int_t)s->forecasts.steps,
-        "forecast_kept_step", (json_int_t)s->forecasts.kept_step,
-        "forecasts", s->interrupted ? json_null() : pt_forecast_check_to_json(&s->forecast_check),
-        "validation", result_json(s, &s->parts.validation, &s->validation),
-        "test", result_json(s, &s->parts.test, &s->test));
-    /* clang-format on */
 }
 
 /* A model that never opens an order cannot lose. But if what it learned clearly fails on

@@ -5,21 +5,22 @@
  * prints nothing and writes no file. */
 #pragma once
 
-#include "core/train/dataset.h"
+#include "core/train/corpus.h"
 #include "core/train/summary.h"
 
 typedef struct {
-    const pt_bar_file *file;
-    const char *symbol; /* "any", or NULL for the resumed model's. */
-    pt_costs costs;     /* What is not given is the resumed model's. */
+    pt_basket basket;   /* Costs that are not given are the resumed model's. */
+    const char *symbol; /* "any"; or NULL for the resumed model's, or for a basket any. */
     pt_dates dates;
+    bool unscored; /* Only the model is wanted: the summary gets no results of the parts. */
 } pt_train_job;
 
 /* Returns the model with its training record, which the caller owns, or NULL with err set. An
- * interrupted run returns what it has. Free the summary whatever this returns. */
+ * interrupted run returns what it has. The summary borrows the job; free it whatever this returns.
+ */
 pt_model *pt_train(const pt_run *run, const pt_train_job *job, pt_summary *summary, pt_error *err);
 
 /* The first part of that: the model as it starts, and the job's bars as it reads them. Free the
- * data and the summary whatever this returns. */
-pt_model *pt_train_prepare(const pt_run *run, const pt_train_job *job, pt_dataset *data,
+ * corpus and the summary whatever this returns. */
+pt_model *pt_train_prepare(const pt_run *run, const pt_train_job *job, pt_corpus *corpus,
                            pt_summary *summary, pt_error *err);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/market/check.h"
+#include "core/model/market_costs.h"
 #include "daemon/calls/decision.h"
 
 static void finish(pt_call *call, const float *output) {
@@ -86,7 +87,9 @@ pt_code pt_decide_prepare(pt_call *call, const Pareto__V1__Decide *decide, pt_st
     const pt_table *table = *series.stream ? pt_streams_take(streams, &series, limits->streams, err)
                                            : table_of_history(&series, arena, err);
     if (!table) return err->code;
-    double cost_bp = decide->cost_bp != 0 ? decide->cost_bp : f->market.cost_bp;
+    double cost_bp = decide->cost_bp != 0
+                         ? decide->cost_bp
+                         : pt_model_symbol_cost_bp(call->work.model->model, decide->symbol);
     call->decision->query =
         pt_forecaster_ask(f, table, pt_table_count(table) - 1, &account, cost_bp, call->work.input);
     call->decision->bar = series.bars[series.count - 1];

@@ -40,19 +40,18 @@ static pt_code train_on_synthetic_bars(const pt_run *run, double seconds, pt_err
     pt_bar *bars = pt_synthetic_bars(&(pt_synthetic){.seed = 1}, BARS);
     if (!bars) return pt_fail_memory(err);
     const pt_bar_file file = {.bars = bars, .count = BARS, .timeframe_seconds = 3600};
-    const pt_train_job job = {.file = &file,
-                              .costs = PT_COST_DEFAULTS,
+    const pt_train_job job = {.basket = {&(pt_member){"", &file, NULL}, 1, PT_COST_DEFAULTS},
                               .dates = {PT_NO_DATE, PT_NO_DATE, PT_NO_DATE, PT_NO_DATE}};
-    pt_dataset data;
+    pt_corpus corpus;
     pt_summary summary;
     pt_outlook_trainer trainer = {0};
-    pt_model *model = pt_train_prepare(run, &job, &data, &summary, err);
-    pt_code rc = model ? pt_outlook_trainer_init(&trainer, run, model, &data, err) : err->code;
+    pt_model *model = pt_train_prepare(run, &job, &corpus, &summary, err);
+    pt_code rc = model ? pt_outlook_trainer_init(&trainer, run, model, &corpus, err) : err->code;
     if (model && rc == PT_OK) rc = time_steps(run, &trainer, seconds, err);
     pt_outlook_trainer_free(&trainer);
     pt_model_free(model);
     pt_summary_free(&summary);
-    pt_dataset_free(&data);
+    pt_corpus_free(&corpus);
     free(bars);
     return rc;
 }

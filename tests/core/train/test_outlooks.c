@@ -12,7 +12,7 @@ static pt_preset preset;
 static pt_run run = {.preset = &preset, .threads = 1};
 static pt_bar_file file = {.count = BARS, .timeframe_seconds = 3600};
 static pt_model *model;
-static pt_dataset data;
+static pt_corpus corpus;
 static pt_summary summary;
 static pt_outlook_trainer trainer;
 static pt_error err;
@@ -24,20 +24,19 @@ static void prepare(pt_edge edge, size_t lag) {
 }
 
 static void begin(const char *use) {
-    pt_train_job job = {.file = &file,
+    pt_train_job job = {.basket = {&(pt_member){"", &file, NULL}, 1, PT_COST_DEFAULTS},
                         .symbol = "any",
-                        .costs = PT_COST_DEFAULTS,
                         .dates = {PT_NO_DATE, PT_NO_DATE, PT_NO_DATE, PT_NO_DATE}};
     run.device = pt_device_open(&(pt_device_options){.backend = "cpu"}, &err);
     pt_test_ok(!pt_settings_set(pt_preset_keys, &preset, "inputs.use", use, &err), &err);
-    pt_test_ok(model = pt_train_prepare(&run, &job, &data, &summary, &err), &err);
-    pt_test_ok(!pt_outlook_trainer_init(&trainer, &run, model, &data, &err), &err);
+    pt_test_ok(model = pt_train_prepare(&run, &job, &corpus, &summary, &err), &err);
+    pt_test_ok(!pt_outlook_trainer_init(&trainer, &run, model, &corpus, &err), &err);
 }
 
 static void release(void) {
     pt_outlook_trainer_free(&trainer);
     pt_summary_free(&summary);
-    pt_dataset_free(&data);
+    pt_corpus_free(&corpus);
     pt_model_free(model);
     pt_device_close(run.device);
     free(file.bars);
@@ -109,7 +108,7 @@ static int orders_in(const float *account) {
 /* The bar whose values begin this row. */
 static size_t bar_of(const float *row) {
     size_t t = 0;
-    while (memcmp(pt_dataset_values(&data, t), row, sizeof(float[WIDTH])) != 0) t++;
+    while (memcmp(pt_dataset_values(corpus.markets, t), row, sizeof(float[WIDTH])) != 0) t++;
     return t;
 }
 
@@ -146,9 +145,9 @@ START_TEST(every_position_is_taught_every_action) {
                 ck_assert_float_lt(move[PT_MOVE_SIZE + PT_BUY], -1e20f);
             if (most > 1) continue;
             /* It is without the usual cost. An older order was sized at a slightly other price. */
-            double move_bp = orders * pt_dataset_return(&data, t);
-            ck_assert_double_eq_tol(move[PT_MOVE_REWARD] * pt_dataset_unit(&data, t), move_bp,
-                                    0.05 * fabs(move_bp) + 0.03);
+            double move_bp = orders * pt_dataset_return(corpus.markets, t);
+            ck_assert_double_eq_tol(move[PT_MOVE_REWARD] * pt_dataset_unit(corpus.markets, t),
+                                    move_bp, 0.05 * fabs(move_bp) + 0.03);
         }
     }
     for (int i = 0; i <= 2 * most; i++) ck_assert(met[i]);
@@ -173,7 +172,8 @@ START_TEST(curiosity_fades_before_any_checkpoint) {
     preset.bonus = 0.1;
     preset.training.steps = 100;
     begin("all");
-    ck_assert_float_eq_tol(total_bonus(0), preset.training.batch * 0.1 * data.typical_return, 0.1);
+    ck_assert_float_eq_tol(total_bonus(0), preset.training.batch * 0.1 * corpus.typical_return,
+                           0.1);
     ck_assert_float_eq_tol(total_bonus(15), total_bonus(0) / 2, 0.1);
     ck_assert_float_eq(total_bonus(trainer.loop.first_kept - 15), 0);
 }
@@ -182,8 +182,8 @@ START_TEST(curiosity_fades_before_any_checkpoint) {
 static void take_steps(const char *backend, uint32_t steps, double first[3], double last[3]) {
     pt_run own = run;
     pt_test_ok(own.device = pt_device_open(&(pt_device_options){.backend = backend}, &err), &err);
-    pt_sampler *sampler =
-        pt_sampler_new(&trainer.objective, &data, &preset, (pt_augmentation){.steps = 1}, 1, &err);
+    pt_sampler *sampler = pt_sampler_new(&trainer.objective, &corpus, &preset,
+                                         (pt_augmentation){.steps = 1}, 1, &err);
     pt_learner *learner = pt_loop_learner(&own, &trainer.loop, trainer.params, &err);
     pt_test_ok(sampler && learner, &err);
     pt_step step = {.loss_scale = 1.0f / preset.training.batch,
