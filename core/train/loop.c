@@ -142,6 +142,8 @@ static pt_code take_checkpoint(runner *l, pt_error *err) {
         if (!isfinite(l->checked_loss)) return diverged(l, err);
         l->stale_checks = l->checked_loss >= l->result->loss ? l->stale_checks + 1 : 0;
         if (l->stale_checks) return PT_OK;
+    } else {
+        l->checked_loss = NAN;
     }
     memcpy(l->best, l->checkpoint, count * sizeof *l->best);
     l->result->loss = l->checked_loss;
