@@ -36,20 +36,28 @@ pt_code pt_study_files_check(const pt_study_files *files, const pt_basket_files 
     return PT_OK;
 }
 
-/* Through memory, so that a failure leaves an earlier file whole. */
-static pt_code save(size_t which, const char *path, const pt_study *study, const char *subject,
-                    pt_error *err) {
-    static pt_output_csv *const writers[PT_STUDY_FILES] = {
+static pt_code write_csv(FILE *out, size_t which, const pt_study *study, pt_error *err) {
+    static pt_output_sheet *const makers[PT_STUDY_FILES] = {
         [PT_FILE_DECISIONS] = pt_output_decisions,
         [PT_FILE_TRADES] = pt_output_trades,
         [PT_FILE_EQUITY] = pt_output_equity,
     };
+    pt_sheet sheet;
+    pt_code rc = makers[which](&sheet, study, err);
+    if (!rc) pt_sheet_write_csv(out, &sheet, 0, sheet.rows);
+    pt_sheet_free(&sheet);
+    return rc;
+}
+
+/* Through memory, so that a failure leaves an earlier file whole. */
+static pt_code save(size_t which, const char *path, const pt_study *study, const char *subject,
+                    pt_error *err) {
     char *bytes = NULL;
     size_t size;
     FILE *out = open_memstream(&bytes, &size);
     if (!out) return pt_fail_memory(err);
     pt_code rc = which == PT_FILE_REPORT ? pt_report_write(out, study, subject, err)
-                                         : writers[which](out, study, err);
+                                         : write_csv(out, which, study, err);
     if (ferror(out) | fclose(out)) rc = pt_fail_memory(err);
     if (!rc) rc = pt_file_write(path, bytes, size, err);
     free(bytes);

@@ -1,21 +1,22 @@
-/* core/backtest/output.h: a study as text, as JSON and as CSV. */
+/* core/backtest/output.h: a study as text, as JSON and as tables. */
 #pragma once
 
 #include <stdio.h>
 
+#include "base/sheet.h"
 #include "core/backtest/study.h"
 
 void pt_output_text(FILE *out, const pt_study *study);
 /* The range asked for, as an object that the caller owns; NULL without memory. */
 json_t *pt_output_json(const pt_study *study);
 
-/* CSV of the range asked for. With several markets, the last column of all but the equity is
- * `market`. */
-typedef pt_code pt_output_csv(FILE *out, const pt_study *study, pt_error *err);
+/* A table of the range asked for, which borrows from the study; free it whatever this returns. With
+ * several markets, the last column of all but the equity is `market`. */
+typedef pt_code pt_output_sheet(pt_sheet *sheet, const pt_study *study, pt_error *err);
 
 /* A row for each bar decided on. */
-pt_output_csv pt_output_decisions;
+pt_output_sheet pt_output_decisions;
 /* A row for each order, market by market. */
-pt_output_csv pt_output_trades;
+pt_output_sheet pt_output_trades;
 /* The portfolio's equity at the end of each bar, beside that of buying and holding. */
-pt_output_csv pt_output_equity;
+pt_output_sheet pt_output_equity;

@@ -2,8 +2,6 @@
 
 #include "base/host.h"
 #include "base/number.h"
-#include "base/times.h"
-#include "core/market/check.h"
 #include "core/market/file/reading.h"
 
 enum { LEAST_ROW_BYTES = sizeof "1,1,1,1,1" }; /* Five cells and a line end. */
@@ -40,7 +38,6 @@ static pt_code read_time(pt_file_reading *reading, const pt_rows *rows, int64_t 
         return pt_fail(err, PT_ERR_INVALID,
                        PT_NAMED("utc") " needs offsets such as +02:00, not zones' names");
     if (options->utc) *time -= stamp.zone_seconds;
-    if (!isnan(options->shift_hours)) *time += llround(options->shift_hours * PT_HOUR);
     return PT_OK;
 }
 
@@ -86,43 +83,22 @@ static pt_code read_values(pt_file_reading *reading, const pt_rows *rows, pt_bar
                              mark_of(reading, column), values[column - PT_COLUMN_OPEN]) &&
             read_odd_cell(reading, rows, column, values[column - PT_COLUMN_OPEN], err))
             return err->code;
-    if (bar->volume == -1) bar->volume = 0; /* Interactive Brokers' word for none. */
-    /* Fractions mean pips or units of price, and taken for points they would hide the costs. */
-    reading->spread_unread |=
-        !(bar->spread >= 0 && bar->spread < 1e15 && bar->spread == (double)(int64_t)bar->spread);
     return PT_OK;
 }
 
 static pt_code add_row(pt_file_reading *reading, const pt_rows *rows, pt_bar_file *file,
                        pt_error *err) {
-    pt_entry *entry = &reading->entries[reading->count];
-    *entry = (pt_entry){.line = pt_rows_line(rows)};
-    pt_bar *bar = &entry->bar;
-    bool priced = pt_layout_has_prices(&reading->layout, rows);
-    if (priced && reading->layout.column[PT_COLUMN_SYMBOL] >= 0 &&
-        !pt_reading_selects(reading, rows)) {
-        pt_tally_add(&reading->unselected, entry->line);
+    const pt_layout *layout = &reading->layout;
+    pt_bar *bar = pt_reading_begin_entry(reading, pt_rows_line(rows));
+    bool priced = pt_layout_has_prices(layout, rows);
+    if (priced && layout->column[PT_COLUMN_SYMBOL] >= 0 &&
+        !pt_reading_selects(reading, pt_layout_cell(layout, rows, PT_COLUMN_SYMBOL)))
         return PT_OK;
-    }
     if (priced && read_values(reading, rows, bar, err)) return err->code;
-    if (bar->open == 0 && bar->high == 0 && bar->low == 0 && bar->close == 0) {
-        pt_tally_add(&reading->priceless, entry->line);
-        return PT_OK;
-    }
+    if (!pt_reading_has_prices(reading)) return PT_OK;
     if (read_time(reading, rows, &bar->time, err)) return err->code;
-    if (pt_check_bar(bar, err)) {
-        if (!reading->layout.assumed) return err->code;
-        const pt_error cause = *err;
-        return pt_fail(err, cause.code,
-                       "%s; if the columns are not open, high, low and close, give their "
-                       "order with " PT_NAMED("columns"),
-                       cause.message);
-    }
     if (reading->extra_count && pt_reading_read_extras(reading, rows, file, err)) return err->code;
-    if (reading->symbols.changed && reading->count > 0)
-        pt_reading_note_change(reading, &entry[-1].bar, bar);
-    reading->falls += reading->count++ > 0 && bar->time < entry[-1].bar.time;
-    return PT_OK;
+    return pt_reading_keep_entry(reading, err);
 }
 
 pt_code pt_reading_collect(pt_file_reading *reading, pt_rows *rows, pt_bar_file *file,
@@ -137,10 +113,5 @@ pt_code pt_reading_collect(pt_file_reading *reading, pt_rows *rows, pt_bar_file 
         if (add_row(reading, rows, file, err))
             return pt_error_prefix(err, "line %zu", pt_rows_line(rows));
     }
-    if (err->code || pt_reading_check_symbols(reading, err)) return err->code;
-    for (size_t i = 0; reading->extra_count && i < reading->count; i++)
-        reading->entries[i].bar.inputs = file->input_values + i * reading->extra_count;
-    for (size_t i = 0; reading->spread_unread && i < reading->count; i++)
-        reading->entries[i].bar.spread = 0;
-    return reading->count ? PT_OK : pt_fail(err, PT_ERR_INVALID, "no row has prices");
+    return err->code ? err->code : pt_reading_end_entries(reading, file, err);
 }

@@ -115,7 +115,7 @@ char *pt_reading_describe(const pt_file_reading *reading, const pt_bar_file *fil
             file->count > 1 ? pt_time_format_span(file->timeframe_seconds).text : "unknown");
     describe_columns(out, reading);
     describe_extras(out, reading, file);
-    describe_notation(out, reading);
+    if (!reading->sheet) describe_notation(out, reading);
     describe_clock(out, reading);
     describe_gaps(out, file);
     describe_splits(out, reading);

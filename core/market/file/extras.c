@@ -132,15 +132,20 @@ static double parse_ratio(const char *cell, char decimal) {
     return NAN;
 }
 
-pt_code pt_reading_read_extras(pt_file_reading *reading, const pt_rows *rows, pt_bar_file *file,
-                               pt_error *err) {
+double *pt_reading_extras_room(const pt_file_reading *reading, pt_bar_file *file) {
     size_t width = reading->extra_count, index = reading->count;
     if ((index & (index - 1)) == 0) {
         double *grown = reallocarray(file->input_values, 2 * index + 1, width * sizeof *grown);
-        if (!grown) return pt_fail_memory(err);
+        if (!grown) return NULL;
         file->input_values = grown;
     }
-    double *values = file->input_values + index * width;
+    return file->input_values + index * width;
+}
+
+pt_code pt_reading_read_extras(pt_file_reading *reading, const pt_rows *rows, pt_bar_file *file,
+                               pt_error *err) {
+    double *values = pt_reading_extras_room(reading, file);
+    if (!values) return pt_fail_memory(err);
     char decimal = reading->notation.decimal;
     for (size_t i = 0; i < file->input_count; i++) {
         const char *cell = pt_rows_cell(rows, reading->extra_columns[i]);
@@ -148,7 +153,7 @@ pt_code pt_reading_read_extras(pt_file_reading *reading, const pt_rows *rows, pt
             return pt_fail(err, PT_ERR_INVALID, "the input %s, \"%.40s\", is not a number",
                            file->input_names[i], cell);
     }
-    if (width == file->input_count) return PT_OK;
+    if (reading->extra_count == file->input_count) return PT_OK;
     values[PT_EXTRA_ADJUSTED] =
         parse_ratio(pt_layout_cell(&reading->layout, rows, PT_COLUMN_ADJUSTED), decimal);
     values[PT_EXTRA_SPLIT] =

@@ -1,6 +1,7 @@
 /* core/market/file/reading.h: the steps from a file's rows to its bars, and what they share. */
 #pragma once
 
+#include "base/sheet.h"
 #include "core/market/file/notation.h"
 
 typedef struct {
@@ -36,7 +37,7 @@ typedef struct {
     pt_notation notation;
     pt_entry *entries;
     size_t count, falls; /* A fall is a time before that of the row above. */
-    bool json, zoned, epochs;
+    bool json, sheet, zoned, epochs;
     bool spread_unread; /* The column does not hold whole points. */
     pt_tally priceless, repeated, unselected;
     pt_symbols symbols;
@@ -73,14 +74,41 @@ pt_code pt_reading_adjust_splits(pt_file_reading *reading, pt_bar_file *file, pt
 /* Returns lines that say what was understood, which the caller frees; NULL without memory. */
 char *pt_reading_describe(const pt_file_reading *reading, const pt_bar_file *file);
 
+/* Collecting from a sheet, once its header and the row `sample` have been read as text. */
+
+/* The line that a sheet's row 0 has in its CSV. */
+enum { PT_SHEET_FIRST_LINE = 2 };
+
+/* Of some rows throughout the sheet, the one with the most cells that are neither missing nor 0. */
+size_t pt_reading_fullest_row(const pt_sheet *sheet);
+/* Whether the times or a column of values are in a notation that only the text's reader knows. */
+bool pt_reading_needs_text(const pt_file_reading *reading, const pt_sheet *sheet, size_t sample,
+                           const pt_bar_file *file);
+pt_code pt_reading_collect_sheet(pt_file_reading *reading, const pt_sheet *sheet, pt_bar_file *file,
+                                 pt_error *err);
+
 /* Parts of collecting. */
 
-/* Notes the current row's symbol, and returns whether the row is to be read. */
-bool pt_reading_selects(pt_file_reading *reading, const pt_rows *rows);
+/* Returns the next entry's bar, as zeros. */
+static inline pt_bar *pt_reading_begin_entry(pt_file_reading *reading, size_t line) {
+    reading->entries[reading->count] = (pt_entry){.line = line};
+    return &reading->entries[reading->count].bar;
+}
+
+/* Notes that entry's symbol, and returns whether its row is to be read. */
+bool pt_reading_selects(pt_file_reading *reading, const char *symbol);
+/* Once it has its values: false for a row to skip. */
+bool pt_reading_has_prices(pt_file_reading *reading);
+/* Once it has its time and its extras too: shifts, checks and counts it. */
+pt_code pt_reading_keep_entry(pt_file_reading *reading, pt_error *err);
+/* After the last row. */
+pt_code pt_reading_end_entries(pt_file_reading *reading, const pt_bar_file *file, pt_error *err);
 /* Notes whether the series goes on between two entries of different symbols. */
 void pt_reading_note_change(pt_file_reading *reading, const pt_bar *last, const pt_bar *bar);
 /* That the entries are of one market. */
 pt_code pt_reading_check_symbols(const pt_file_reading *reading, pt_error *err);
+/* Where that entry's extras go; NULL without memory. */
+double *pt_reading_extras_room(const pt_file_reading *reading, pt_bar_file *file);
 /* Stores the current row's extras as those of the next entry. */
 pt_code pt_reading_read_extras(pt_file_reading *reading, const pt_rows *rows, pt_bar_file *file,
                                pt_error *err);

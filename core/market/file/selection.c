@@ -23,14 +23,16 @@ static void note(pt_symbols *symbols, const char *symbol) {
         memcpy(symbols->names[symbols->count++], name, sizeof name);
 }
 
-bool pt_reading_selects(pt_file_reading *reading, const pt_rows *rows) {
+bool pt_reading_selects(pt_file_reading *reading, const char *symbol) {
     pt_symbols *symbols = &reading->symbols;
-    const char *symbol = pt_layout_cell(&reading->layout, rows, PT_COLUMN_SYMBOL);
     const char *list = reading->options->select;
     symbols->changed = false;
     if (*symbol) note(symbols, symbol); /* A spreadsheet names it on its first row only. */
-    return !list || strcasecmp(list, "any") == 0 ||
-           is_listed(list, *symbol ? symbol : symbols->names[symbols->current]);
+    if (!list || strcasecmp(list, "any") == 0 ||
+        is_listed(list, *symbol ? symbol : symbols->names[symbols->current]))
+        return true;
+    pt_tally_add(&reading->unselected, reading->entries[reading->count].line);
+    return false;
 }
 
 void pt_reading_note_change(pt_file_reading *reading, const pt_bar *last, const pt_bar *bar) {
