@@ -129,7 +129,7 @@ void pt_cl_shape_stages(const pt_cl_shape *shape, const pt_cl_device *device,
         size_t tokens = rows * s->tokens, jobs = tokens * pt_cl_ceil(s->width, 4) * s->slices;
         s->tile = lean ? PT_CL_TILE / 2 : PT_CL_TILE;
         while (s->tile > 1 && (s->tile > tokens || 4 * jobs < 3 * items * s->tile)) s->tile /= 2;
-        s->round = s->tile > 2 ? 4 : lean ? PT_CL_DEPTH / 2 : PT_CL_DEPTH;
+        s->round = s->tile > 2 || lean ? 4 : PT_CL_DEPTH;
         if (s->round > s->window) s->round = pt_cl_clamp(s->window / 4 * 4, 4, s->round);
     }
 }

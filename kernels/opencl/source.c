@@ -49,13 +49,15 @@ static void print_calls(FILE *out, const char *name, const pt_cl_stage *stages, 
 }
 
 /* A GPU sets aside each work-item's memory of scores, and a compiler unrolls loops before it knows
- * their stage, so these limits are no higher than they must be. */
-static void print_attention_limits(FILE *out, const pt_cl_stage *first, const pt_cl_stage *end) {
+ * their stage, so these limits are no higher than they must be. Keys in global memory are not
+ * unrolled: a compiler would start all their slow loads at once, and run out of registers. */
+static void print_attention_limits(FILE *out, const pt_cl_stage *first, const pt_cl_stage *end,
+                                   bool local) {
     size_t memory = 1, few = 1, ranked = 1;
     for (const pt_cl_stage *s = first; s < end; s++) {
         if (s->function != PT_CL_STAGE_attend) continue;
         memory = pt_cl_clamp(s->keys, memory, PT_CL_KEY_MEMORY);
-        if (s->keys > few && s->keys <= PT_CL_FEW_KEYS) few = s->keys;
+        if (local && s->keys > few && s->keys <= PT_CL_FEW_KEYS) few = s->keys;
         if (s->table != PT_CL_ABSENT && s->kept > ranked && s->kept <= PT_CL_MOST_RANKED)
             ranked = s->kept;
     }
@@ -68,7 +70,7 @@ static void print_specialisation(FILE *out, const pt_cl_plan *plan, const pt_cl_
                                  const pt_cl_stage *stages, size_t first, size_t end) {
     fprintf(out, "/* %s, %u registers */\n#define SPECIALISED\n", pt_cl_shape_describe(shape).text,
             shape->registers);
-    print_attention_limits(out, stages + first, stages + end);
+    print_attention_limits(out, stages + first, stages + end, shape->local_rows);
     if (shape->exact) fprintf(out, "#define GROUP_SIZE %zu\n", shape->group_size);
     size_t rows = shape->lone ? 1 : plan->ragged ? 0 : shape->local_rows;
     if (shape->exact && rows) fprintf(out, "#define GROUP_ROWS %zu\n", rows);

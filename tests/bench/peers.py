@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import onnxruntime
 import torch
 from pareto_client import nn
 from subjects import SCRATCH, TRADERS, TRAINED, states, trader
@@ -60,6 +59,8 @@ def _export(name: str, selection: str, inputs: torch.Tensor) -> Path:
 
 
 def _session(path: Path, rows: int, inputs: torch.Tensor, expected: torch.Tensor) -> Call:
+    import onnxruntime  # Here, because the GPU section runs without it.
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL

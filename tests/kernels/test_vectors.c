@@ -1,6 +1,7 @@
 /* The files of tests/vectors, whose outputs come from an independent float64 implementation. */
 #include <glob.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "tests/kernels/support/case.h"
 
@@ -73,7 +74,11 @@ START_TEST(the_reference_and_the_devices_give_the_stored_outputs) {
 }
 
 void pt_test_add(TCase *tests) {
-    if (glob(PT_SOURCE_DIR "/tests/vectors/*.safetensors", 0, NULL, &models) != 0) abort();
+    /* A relative path, which holds in a bundle too. */
+    if (glob("tests/vectors/*.safetensors", 0, NULL, &models) != 0) {
+        fputs("run this suite in the folder that holds tests/vectors\n", stderr);
+        abort();
+    }
     pt_test_add_cases(tests, the_reference_and_the_devices_give_the_stored_outputs,
                       (int)models.gl_pathc, (int)models.gl_pathc);
 }

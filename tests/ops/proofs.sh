@@ -18,6 +18,7 @@ usage: ./run prove [PROOF...]        All of them, by default, in about an hour.
   kill      2,000 times kill -9 during a save
   replicas  ten rounds of restarts behind HAProxy
   clone     build and install a clone of this repository, then train and serve
+  kernels   the GPU kernels through three makers' compilers and on a second runtime; Debian 12
   service   the package's life under a real systemd, in a container; needs root
 TEXT
 }
@@ -28,6 +29,7 @@ suite() {
     "$root/$1/tests/bin/ops_$2"
 }
 
+prove_kernels() { "$root/tests/gpu/proof.sh"; }
 prove_fuzz() { "$root/tests/fuzz/run.sh" 600; }
 prove_threads() { PT_SOAK_DECISIONS=200000 PT_SOAK_RELOADS=200 suite build-tsan soak -DPT_SANITIZE=thread; }
 prove_soak() { PT_SOAK_DECISIONS=10000000 PT_SOAK_RELOADS=1000 suite build soak; }
@@ -68,7 +70,7 @@ prove_service() {
     grep -q 'service: passed' "$box/proof/log"
 }
 
-(($#)) || set -- kill replicas clone threads soak fuzz service
+(($#)) || set -- kill replicas clone threads soak fuzz kernels service
 for proof; do
     [[ $(type -t "prove_$proof") == function ]] && continue
     [[ $proof == -h || $proof == --help ]] && usage && exit

@@ -87,9 +87,23 @@ INLINE void finish(stage s, place p, uint column, float4 sum) {
     store4(token_of(p, s, s.out), 4 * column, s.width, activate(s, sum));
 }
 
+INLINE place place_at(team t, stage s, uint row, uint token) {
+    return (place){
+        .row = row, .token = token, .length = s.tokens, .values = t.arena + row * s.stride};
+}
+
 /* A tile takes tokens that are far apart, so that neighbouring work-items touch neighbouring ones.
- * In ragged rows it takes a run of them instead, so that whole tiles of padding are skipped. */
+ * In ragged rows it takes a run of them instead, so that whole tiles of padding are skipped.
+ * Where they can lie at constant distances, one register finds them all. */
 INLINE place tile_member(team t, stage s, uint tile, uint tiles, uint m) {
+    if (!s.ragged && s.tokens % s.tile == 0) {
+        uint apart = s.tokens / s.tile;
+        return place_at(t, s, tile / apart, tile % apart + m * apart);
+    }
+#ifdef GROUP_ROWS
+    if (!s.ragged && GROUP_ROWS % s.tile == 0)
+        return place_at(t, s, tile / s.tokens + m * (GROUP_ROWS / s.tile), tile % s.tokens);
+#endif
     uint item = s.ragged ? tile * s.tile + m : m * tiles + tile, items = jobs_of(t, s, 1);
     bool beyond = items % s.tile != 0 && item >= items;
     place p = locate(t, s, beyond ? 0 : item, 1);

@@ -34,14 +34,33 @@ __attribute__((noinline)) static void run_stage(team t, stage s) {
 }
 #endif
 
+INLINE void narrow_to_group(team *t, pt_cl_launch launch, uint zero) {
+    t->id = get_local_id(0) + zero;
+    t->size = get_local_size(0);
+    t->first_row = get_group_id(0) * launch.group_rows + zero;
+    t->given = launch.rows - t->first_row;
+    t->rows = min(launch.group_rows, t->given);
+    if (!ARENA_IS_LOCAL) t->arena += t->first_row * launch.stride;
+#ifdef GROUP_SIZE
+    t->size = GROUP_SIZE;
+    t->id %= GROUP_SIZE; /* This tells the compiler its range. */
+#endif
+#ifdef GROUP_ROWS
+    t->rows = GROUP_ROWS;
+#endif
+}
+
 /* Every work-item reaches every barrier, whichever stages are asked for. */
 #ifdef GROUP_SIZE
 #define EXACT __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-/* launch.first is 0, but a compiler that saw the same id in each stage would keep all that it
- * derives from it in registers. The remainder tells it the range. */
+/* All are asked for, so launch.first is 0. A compiler that saw the same team in each stage would
+ * keep all that it derives from that in registers, to the last stage. */
 #define CALL(number, function, fields)                                                             \
-    t.id = ((uint)get_local_id(0) + number * launch.first) % GROUP_SIZE;                           \
-    function(t, fields);                                                                           \
+    {                                                                                              \
+        team group = t;                                                                            \
+        narrow_to_group(&group, launch, launch.first *(2 * number + 1) >> 16);                     \
+        function(group, fields);                                                                   \
+    }                                                                                              \
     barrier(FENCE);
 #else
 #define EXACT
@@ -50,30 +69,14 @@ __attribute__((noinline)) static void run_stage(team t, stage s) {
     barrier(FENCE);
 #endif
 
-INLINE void narrow_to_group(team *t, pt_cl_launch launch) {
-    t->id = get_local_id(0);
-    t->size = get_local_size(0);
-    t->first_row = get_group_id(0) * launch.group_rows;
-    t->given = launch.rows - t->first_row;
-    t->rows = min(launch.group_rows, t->given);
-    if (!ARENA_IS_LOCAL) t->arena += t->first_row * launch.stride;
-#ifdef GROUP_SIZE
-    t->size = GROUP_SIZE;
-#endif
-#ifdef GROUP_ROWS
-    t->rows = GROUP_ROWS;
-#endif
-}
-
 #ifndef GRADIENT_CALLS
 /* No barrier spans work-groups. So a launch either gives each work-group its own rows, or runs a
  * single stage. */
 kernel EXACT void run(PARAMETERS) {
     team t = WHOLE_LAUNCH;
 #ifndef GROUP_SIZE
-    if (launch.group_rows)
+    if (launch.group_rows) narrow_to_group(&t, launch, 0);
 #endif
-        narrow_to_group(&t, launch);
 #ifdef CALLS
     CALLS
 #else
