@@ -9,12 +9,12 @@ usage() {
     cat <<'TEXT'
 usage: ./run demo [--bars FILE] [--model FILE] [--steps N] [--out DIR] [-- BAR OPTIONS]
 
-Trains a model, backtests it, serves it, and replaces it while it is served.
+Forecasts a market, then trains a model, backtests it, serves it, and replaces it while it is served.
 
   --bars FILE   your own price history, instead of a synthetic market with a planted edge
   --model FILE  a trading model to use, instead of training one
   --steps N     updates of the weights, instead of the default preset's
-  --out DIR     where to keep the report and a trained model; build/demo by default
+  --out DIR     where to keep the reports and a trained model; build/demo by default
   BAR OPTIONS   how to read the file, such as --date-order dmy; see pareto bars --help
 TEXT
 }
@@ -79,7 +79,7 @@ train() {
 ask() { pareto "$@" --server "$address"; }
 
 # The first line and the verdict, without the chart.
-ask_briefly() { ask decide --model demo --bars "$1" | sed -n '1p; /^Decision/p'; }
+ask_briefly() { ask decide --model demo "$@" | sed -n '1p; /^Decision/p'; }
 
 if [[ $bars ]]; then
     step "Reading your bars"
@@ -90,17 +90,24 @@ else
     echo "These prices are made up. Real markets have no edge this large."
 fi
 
+# pareto bars has settled any jump in the prices, so what is left is real.
+read_bars=(--bars "$work/bars.csv" --jumps real)
+
+step "Forecasting, with no training"
+pareto forecast "${read_bars[@]}" --report "$out/forecast.html" 2>"$work/log" ||
+    fail 1 "$(tail -n 1 "$work/log")"
+
 if [[ $model ]]; then
     cp -- "$model" "$served"
 else
     step "Training"
-    train "$work/demo" --bars "$work/bars.csv" "${training[@]}"
+    train "$work/demo" "${read_bars[@]}" "${training[@]}"
     cp "$work/demo.safetensors" "$served"
     cp -- "$served" "$out/"
 fi
 
 step "Backtesting"
-pareto backtest --model "$served" --bars "$work/bars.csv" --report "$out/report.html" ||
+pareto backtest --model "$served" "${read_bars[@]}" --report "$out/report.html" ||
     [[ $model ]] # A model from elsewhere may have seen all of these bars.
 
 step "Serving"
@@ -112,24 +119,24 @@ cat "$work/log"
 ask models
 
 step "Deciding on the last two bars, over TCP"
-ask decide --model demo --bars "$work/bars.csv" --last 2
+ask decide --model demo "${read_bars[@]}" --last 2
 
 step "Replacing the file with half of one: the loaded version goes on answering"
 head -c "$(($(wc -c <"$served") / 2))" "$served" >"$work/half"
 mv "$work/half" "$served"
 await REFUSED ask models
 ask models
-ask_briefly "$work/bars.csv"
+ask_briefly "${read_bars[@]}"
 
 step "Replacing it with another model, barely trained on synthetic bars: no restart"
 pareto synth --count 3000 >"$work/other.csv" 2>/dev/null
 train "$work/other" --bars "$work/other.csv" --steps 1 --backend cpu &>"$work/other.log" ||
     fail 1 "$(cat "$work/other.log")"
-version=$(pareto inspect "$work/other.safetensors" | grep -Eom1 '[0-9a-f]{64}')
+version=$(pareto inspect "$work/other.safetensors" | sed -n 's|^version *||p')
 mv "$work/other.safetensors" "$served"
 await "$version" ask models
 ask models
-ask_briefly "$work/other.csv"
+ask_briefly --bars "$work/other.csv"
 
 step "Stopping"
 kill "$daemon"

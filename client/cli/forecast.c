@@ -33,7 +33,15 @@ static pt_code check_outputs(const arguments *args, pt_error *err) {
                                  2, 4, err);
 }
 
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal_number) { interrupted = signal_number; }
+
+/* An interrupted run ends with an error, so that its half-written file is removed. */
 static pt_code run_with_csv(FILE *out, void *context, pt_error *err) {
+    const struct sigaction once = {.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND};
+    sigaction(SIGINT, &once, NULL);
+    sigaction(SIGTERM, &once, NULL);
     return pt_forecast_study_run(&((result *)context)->study, out, err);
 }
 
@@ -62,7 +70,9 @@ static pt_code forecast(const arguments *args, const pt_model *model, const pt_b
                         pt_error *err) {
     result r = {.model_name = args->model ? basename(args->model) : PT_BASE_MODEL_NAME,
                 .bars_name = basename(args->bars)};
-    if (pt_forecast_study_plan(&r.study, model, file, &args->study, err)) return err->code;
+    pt_forecast_options options = args->study;
+    options.interrupted = &interrupted;
+    if (pt_forecast_study_plan(&r.study, model, file, &options, err)) return err->code;
     const bool printed = csv_is_printed(args);
     if (args->csv && !printed ? pt_file_print(args->csv, run_with_csv, &r, err)
                               : pt_forecast_study_run(&r.study, printed ? stdout : NULL, err))

@@ -25,10 +25,15 @@ static double multiply_adds(const pt_model *model) {
     return pt_program_cost(pt_model_program(model), pt_model_max_tokens(model));
 }
 
+/* A long value, such as a table of scores, is cut short. */
 static void print_value(const json_t *value) {
+    enum { MOST_BYTES = 400 };
     char *text = json_is_string(value) ? strdup(json_string_value(value))
                                        : json_dumps(value, JSON_ENCODE_ANY | PT_MODEL_JSON);
+    const bool cut = text && !json_is_string(value) && strlen(text) > MOST_BYTES;
+    if (cut) text[MOST_BYTES / 2] = '\0';
     if (text) pt_text_print(stdout, text);
+    if (cut) fputs("... (--json has it all)", stdout);
     free(text);
 }
 

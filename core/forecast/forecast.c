@@ -23,18 +23,23 @@ void pt_forecast_outcome(double prices[PT_PRICES], const pt_bar *bar, uint32_t h
 static const float widest_log_return = 10;
 
 /* Most returns are small, and for those a short series is as exact as expm1f and vectorises. */
-static void to_basis_points(float *bp, const float *quantiles, float unit) {
-    enum { COUNT = PT_PRICES * PT_FORECAST_LEVELS };
+static inline float small_to_basis_points(float x) {
+    float tail = 1.0f / 24 + x * (1.0f / 120 + x * (1.0f / 720 + x * (1.0f / 5040)));
+    return 1e4f * (x + x * x * (0.5f + x * (1.0f / 6 + x * tail)));
+}
+
+static void to_basis_points(float *restrict bp, const float *restrict quantiles, float unit) {
+    enum { COUNT = PT_PRICES * PT_FORECAST_LEVELS, IN_VECTORS = COUNT / 8 * 8 };
     static const float small = 0.25f;
-    for (size_t i = 0; i < COUNT; i++) {
-        float x = quantiles[i] * unit;
-        float tail = 1.0f / 24 + x * (1.0f / 120 + x * (1.0f / 720 + x * (1.0f / 5040)));
-        bp[i] = 1e4f * (x + x * x * (0.5f + x * (1.0f / 6 + x * tail)));
+    int large = 0;
+    for (size_t i = 0; i < IN_VECTORS; i++) {
+        bp[i] = small_to_basis_points(quantiles[i] * unit);
+        large |= fabsf(quantiles[i] * unit) > small;
     }
-    for (size_t i = 0; i < COUNT; i++) {
+    for (size_t i = large ? 0 : IN_VECTORS; i < COUNT; i++) {
         float x = quantiles[i] * unit;
-        if (fabsf(x) > small)
-            bp[i] = 1e4f * expm1f(copysignf(fminf(fabsf(x), widest_log_return), x));
+        bp[i] = fabsf(x) > small ? 1e4f * expm1f(copysignf(fminf(fabsf(x), widest_log_return), x))
+                                 : small_to_basis_points(x);
     }
 }
 

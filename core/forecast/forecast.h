@@ -2,6 +2,7 @@
  * no account and no cost bears on it. */
 #pragma once
 
+#include <math.h>
 #include <stddef.h>
 
 #include "core/market/market.h"
@@ -39,7 +40,7 @@ static inline double pt_pinball_loss(const float *levels, const float *quantiles
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
         double miss = outcome - quantiles[i];
-        sum += miss * ((double)levels[i] - (miss <= 0));
+        sum += miss * (levels[i] - 0.5) + 0.5 * fabs(miss); /* Without a branch to mispredict. */
     }
     return sum / (double)count;
 }

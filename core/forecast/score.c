@@ -14,6 +14,7 @@ static const double significance = 0.05, tolerated_misses = 1.2;
 
 double pt_score_loss(const float quantiles[PT_FORECAST_LEVELS], double outcome_bp) {
     double sum = 0;
+#pragma GCC unroll 9
     for (size_t i = 0; i <= LAST; i += i == 0 || i == LAST - 2 ? 2 : 1)
         sum += pt_pinball_loss(&pt_forecast_levels[i], &quantiles[i], 1, outcome_bp);
     return sum / SCORED_LEVELS;

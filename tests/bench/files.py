@@ -6,6 +6,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+import lightgbm
+import numpy as np
 import pandas as pd
 from programs import Daemon, pareto
 from report import Item, Row
@@ -13,7 +15,8 @@ from subjects import SCRATCH, describe, trader
 from timing import alternate, engine, once, pinned
 
 MODEL = "eurusd_h1"
-FEW, MANY = 100_000, 1_000_000
+SAMPLE, FEW, MANY = 20_000, 100_000, 1_000_000
+LEVELS = 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99
 EXPORT_HEAD = "<DATE>\t<TIME>\t<OPEN>\t<HIGH>\t<LOW>\t<CLOSE>\t<TICKVOL>\t<SPREAD>\n"
 
 
@@ -69,6 +72,45 @@ def _scaling(few: Path, many: Path) -> Iterator[Row]:
     yield Row("... the same", times["many"], peer, MANY * times["engine"], within=2)
 
 
+def _peak_megabytes(*words: object) -> float:
+    command = ["time", "--format", "%M", "pareto", *map(str, words)]
+    done = subprocess.run(command, check=True, capture_output=True, text=True)
+    return int(done.stderr.split()[-1]) / 1024
+
+
+def _ready_features(bars: pd.DataFrame) -> pd.DataFrame:
+    before = bars.close.shift().fillna(bars.open)
+    ranges = np.log(np.maximum(bars.high, before) / np.minimum(bars.low, before))
+    columns = {f"range{n}": ranges.ewm(halflife=n).mean() for n in (1, 3, 8, 24, 100, 500)}
+    columns |= {f"change{n}": bars.close.pct_change(n) for n in (1, 5, 24)}
+    return pd.DataFrame({**columns, "hour": bars.time.dt.hour}).fillna(0).astype("float32")
+
+
+def _forecasting(many: Path) -> Iterator[Row]:
+    """LightGBM takes a model for each quantile. All are of one size, so the close's at one bar are
+    fitted, and timed on a sample of the rows."""
+    bars = pd.read_csv(many, nrows=FEW, parse_dates=["time"])
+    rows = _ready_features(bars).to_numpy()
+    data = lightgbm.Dataset(rows[:-1], bars.close.pct_change()[1:] * 1e4)
+    settings = {"objective": "quantile", "num_threads": 1, "verbose": -1}
+    boosters = [lightgbm.train({**settings, "alpha": level}, data) for level in LEVELS]
+    sample = rows[-SAMPLE:]
+    times = alternate(
+        3,
+        ours=partial(_command, "forecast", "--bars", many),
+        csv=partial(_command, "forecast", "--bars", many, "--csv", "-"),
+        peer=partial(once, lambda: [b.predict(sample, num_threads=1) for b in boosters]),
+    )
+    close = times["peer"] * MANY / SAMPLE
+    peer = f"LightGBM {lightgbm.__version__} from ready features"
+    work = "`pareto forecast` on a million bars"
+    yield Row(work, times["ours"], f"{peer}, the same 99 quantiles", 9 * close, faster=3)
+    yield Row("... the same", times["ours"], "only the next close's 11", close)
+    yield Row("... with `--csv`", times["csv"])
+    memory = _peak_megabytes("forecast", "--bars", many, "--csv", "/dev/null")
+    yield Row("... its peak memory", memory, limit=500, unit="MB")
+
+
 def measure() -> Iterator[Item]:
     yield f"pandas {pd.__version__}. The model is {describe(MODEL)}."
     few, many = SCRATCH / "100k.csv", SCRATCH / "1m.csv"
@@ -77,3 +119,4 @@ def measure() -> Iterator[Item]:
     with pinned():
         yield from _reading(many)
         yield from _scaling(few, many)
+        yield from _forecasting(many)

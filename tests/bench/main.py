@@ -20,7 +20,7 @@ SECTIONS: dict[str, tuple[str, str | list[str]]] = {
     "daemon": ("round trips, many streams, reloads, start and memory", "serving"),
     "training": ("one training step beside PyTorch", "training"),
     "long": ("long sequences beside dense attention", "sequences"),
-    "files": ("`pareto bars` and `pareto backtest` on a million bars", "files"),
+    "files": ("`pareto bars`, `backtest` and `forecast` on a million bars", "files"),
     "python": ("the Python client beside the C client", "overhead"),
     "gpu": ("the GPU beside PyTorch with `torch.compile` and a CUDA graph", "gpu"),
     "converter": ("the Keras converter's checks", [*PYTEST, "../client/python/test_from_keras.py"]),

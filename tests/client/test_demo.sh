@@ -19,7 +19,9 @@ demo() {
     expect 1 '^  REFUSED '
     [[ $(grep -Eo 'by demo version .*' "$out/log" | uniq -c | awk '{ printf $1 }') == 31 ]]
     grep -q '<svg' "$out/report.html"
-    rm "$out/report.html"
+    expect 1 'forecast by base$'
+    grep -q 'Where the price may go' "$out/forecast.html"
+    rm "$out/report.html" "$out/forecast.html"
 }
 
 demo --steps 1
@@ -29,6 +31,14 @@ expect 1 'prices are made up'
 pareto synth --count 60000 2>/dev/null | sed -n '1p; 58000,$p' >"$out/my bars.csv"
 demo --model "$out/demo.safetensors" --bars "$out/my bars.csv" -- --shift-hours 2
 expect 0 '^== Training|made up'
+
+# A few hundred daily bars, with a crash that only an option lets through.
+pareto synth --count 400 2>/dev/null | awk -F, -v OFS=, 'NR > 1 {
+    $1 = sprintf("%d-%02d-%02d", 2020 + NR / 336, NR / 28 % 12 + 1, NR % 28 + 1)
+    for (i = 2; NR > 200 && i <= 5; i++) $i /= 2
+} 1' >"$out/daily.csv"
+demo --bars "$out/daily.csv" -- --jumps real
+expect 1 'Each bar is 1 day'
 
 echo nonsense >"$out/broken.csv"
 scripts/demo.sh --out "$out" --bars "$out/broken.csv" &>"$out/log" && exit 1

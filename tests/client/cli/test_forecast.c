@@ -206,6 +206,16 @@ START_TEST(each_refusal_names_its_cause_and_leaves_files_alone) {
     ck_assert_str_eq(pt_test_read("out.csv", NULL), "kept");
 }
 
+START_TEST(an_interrupted_csv_leaves_the_old_file_and_nothing_else) {
+    pt_test_write("out.csv", "kept");
+    const pt_test_result run = pt_test_shell(
+        "pareto synth --count 300000 >long.csv; pareto forecast --bars long.csv --csv out.csv & "
+        "until [ -s out.csv.*.tmp ]; do sleep 0.01; done; kill $!; wait $!");
+    ck_assert_int_eq(run.status, 1);
+    pt_test_contains(run.err, "interrupted");
+    ck_assert_str_eq(pt_test_shell("cat out.csv*").out, "kept");
+}
+
 void pt_test_add(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, the_csv_has_every_bar_and_gives_the_score_and_the_last_forecast);
@@ -213,5 +223,6 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, the_text_and_the_page_show_the_prices_to_the_files_digits);
     tcase_add_loop_test(tests, odd_bars_give_finite_and_sensible_output, 0, ODDITIES);
     tcase_add_test(tests, bars_that_the_model_has_seen_are_not_passed_off_as_unseen);
+    tcase_add_test(tests, an_interrupted_csv_leaves_the_old_file_and_nothing_else);
     tcase_add_test(tests, each_refusal_names_its_cause_and_leaves_files_alone);
 }
