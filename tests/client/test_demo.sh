@@ -17,7 +17,7 @@ demo() {
     expect 1 'stopped cleanly'
     expect 4 '^Decision: '
     expect 1 '^  REFUSED '
-    [[ $(grep -Eo 'by demo version .*' "$out/log" | uniq -c | awk '{ printf $1 }') == 31 ]]
+    [[ $(grep -Eo 'by demo version [0-9a-f]+' "$out/log" | uniq -c | awk '{ printf $1 }') == 31 ]]
     grep -q '<svg' "$out/report.html"
     expect 1 'forecast by base$'
     grep -q 'Where the price may go' "$out/forecast.html"
