@@ -1,7 +1,6 @@
 /* Inference on the calling thread. */
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/denormals.h"
@@ -12,8 +11,6 @@ typedef struct {
     pt_net base;
     pt_cpu_plan *plan;
     float *params, *work; /* work has one part for each slot. */
-    size_t param_count;
-    int op_count;
 } cpu_net;
 
 static float *work_of(const cpu_net *net, unsigned slot) {
@@ -33,8 +30,6 @@ pt_net *pt_cpu_net_new(pt_device *device, const pt_program *program, const float
         pt_fail_memory(err);
         return NULL;
     }
-    net->param_count = program->param_count;
-    net->op_count = program->count;
     pt_cpu_net_set_params(&net->base, params, err);
     const unsigned mode = pt_denormals_flush();
     for (unsigned slot = 0; slot < slots; slot++) pt_cpu_plan_warm(net->plan, work_of(net, slot));
@@ -55,8 +50,7 @@ pt_code pt_cpu_net_run(pt_net *base, unsigned slot, const pt_batch *batch, float
 pt_code pt_cpu_net_set_params(pt_net *base, const float *params, pt_error *err) {
     (void)err;
     cpu_net *net = (cpu_net *)base;
-    memcpy(net->params, params, net->param_count * sizeof *params);
-    for (int i = 0; i < net->op_count; i++) pt_cpu_plan_repack(net->plan, i);
+    pt_cpu_plan_load(net->plan, net->params, params);
     return PT_OK;
 }
 

@@ -120,7 +120,7 @@ def compile_model(name: str, model: Path, cards: list[str], folder: Path) -> Ite
 
 def run_on_second_runtime(models: dict[str, Path], folder: Path) -> None:
     (library,) = TOOLS.glob("venv/lib/libintelocl.so")
-    settings = {"OCL_ICD_VENDORS": library, "LD_LIBRARY_PATH": library.parent}
+    settings: dict[str, object] = {"OCL_ICD_VENDORS": library}
     for name, model in models.items():
         flags = ["--model", model, "--seconds", 0, "--json"]
         text = run("pareto", "devices", *flags, card="small", XDG_CACHE_HOME=folder, **settings)
