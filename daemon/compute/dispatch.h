@@ -4,13 +4,9 @@
 
 #include <uv.h>
 
-#include "daemon/calls/call.h"
-#include "daemon/calls/service.h"
+#include "daemon/compute/flights.h"
 
 typedef struct pt_dispatch pt_dispatch;
-
-/* Hands a call with its reply back to its owner. It must not call the functions below. */
-typedef void pt_deliver_fn(pt_call *call, uint64_t now_ns);
 
 /* Returns NULL with err set. */
 pt_dispatch *pt_dispatch_new(uv_loop_t *loop, const pt_config *config, pt_service *service,
