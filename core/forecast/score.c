@@ -10,7 +10,9 @@ const char *const pt_width_names[] = {"too few bars to tell", "about right", "to
 enum { BATCH_HORIZONS = 4, SHORTEST_BATCH = 8 };
 enum { LAST = PT_FORECAST_LEVELS - 1, SCORED_LEVELS = PT_FORECAST_LEVELS - 2 };
 
-static const double significance = 0.05, tolerated_misses = 1.2;
+static const double significance = 0.05, tolerated_misses = 0.2, doubtful_misses = 0.5;
+/* Where the price stands still, a loss only shows how narrow a band is allowed to get. */
+static const double least_loss_bp = 0.005;
 
 double pt_score_loss(const float quantiles[PT_FORECAST_LEVELS], double outcome_bp) {
     double sum = 0;
@@ -43,7 +45,12 @@ void pt_contest_add(pt_contest *contest, double loss, double rival_loss) {
     pt_batch_means_add(&contest->differences, loss - rival_loss);
 }
 
+bool pt_contest_stood_still(const pt_contest *contest) {
+    return contest->rival_loss < least_loss_bp * (double)contest->bars;
+}
+
 pt_verdict pt_contest_result(const pt_contest *contest) {
+    if (pt_contest_stood_still(contest)) return (pt_verdict){NAN, NAN, NAN, PT_TOO_FEW_BARS};
     const pt_estimate e = pt_batch_means_estimate(&contest->differences);
     /* Rounding must not tell apart two models that make the same forecasts. */
     const double rounding = 1e-6 * contest->rival_loss / (double)contest->bars;
@@ -87,13 +94,13 @@ pt_coverage pt_score_coverage(const pt_score *score) {
     const pt_estimate e = pt_batch_means_estimate(&score->held);
     pt_coverage c = {e.mean, score->price == PT_PRICE_CLOSE ? 0.9 : 0.95, NAN, NAN,
                      PT_WIDTH_UNKNOWN};
-    if (isnan(e.standard_error)) return c;
+    if (isnan(e.standard_error) || pt_contest_stood_still(&score->contest)) return c;
     c.t = (c.held - c.claimed) / fmax(e.standard_error, least_standard_error(score, c.claimed));
     c.p_value = pt_student_p_value(c.t, e.degrees);
-    const double misses = (1 - c.held) / (1 - c.claimed);
-    c.width = c.p_value >= significance       ? PT_ABOUT_RIGHT
-              : misses > tolerated_misses     ? PT_TOO_NARROW
-              : misses < 2 - tolerated_misses ? PT_TOO_WIDE
-                                              : PT_ABOUT_RIGHT;
+    const double excess_misses = (1 - c.held) / (1 - c.claimed) - 1;
+    if (c.p_value < significance && fabs(excess_misses) > tolerated_misses)
+        c.width = excess_misses > 0 ? PT_TOO_NARROW : PT_TOO_WIDE;
+    else if (fabs(excess_misses) <= doubtful_misses)
+        c.width = PT_ABOUT_RIGHT;
     return c;
 }

@@ -32,6 +32,8 @@ typedef struct {
 pt_contest pt_contest_start(uint32_t horizon);
 void pt_contest_add(pt_contest *contest, double loss, double rival_loss);
 pt_verdict pt_contest_result(const pt_contest *contest);
+/* Whether the price moved too little for any verdict. */
+bool pt_contest_stood_still(const pt_contest *contest);
 /* The fewest scored bars on which the tests give a verdict. */
 size_t pt_score_bars_needed(uint32_t horizon);
 
@@ -50,7 +52,8 @@ typedef enum { PT_WIDTH_UNKNOWN, PT_ABOUT_RIGHT, PT_TOO_WIDE, PT_TOO_NARROW } pt
 typedef struct {
     double held, claimed; /* Shares of the bars. */
     double t, p_value;    /* Of held - claimed; two-sided. */
-    /* It is wrong if the test fails at the 5% level and the misses are off by over a fifth. */
+    /* It is wrong if the test fails at the 5% level and the misses are off by over a fifth. Else
+     * it is about right, or unknown if they are off by over a half. */
     pt_width width;
 } pt_coverage;
 

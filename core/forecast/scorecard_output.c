@@ -10,7 +10,9 @@ static void say_loss(char *text, size_t size, const pt_scorecard *card) {
                                             [PT_WORSE] = "worse than"};
     const char *rival = card->against_rule ? "the built-in rule's" : "the other model's";
     const pt_verdict v = pt_scorecard_result(card);
-    if (v.standing == PT_TOO_FEW_BARS)
+    if (pt_contest_stood_still(&card->overall))
+        snprintf(text, size, "The price stood still, so these bars say nothing of the forecasts.");
+    else if (v.standing == PT_TOO_FEW_BARS)
         snprintf(
             text, size,
             "Too few bars to tell how well the forecasts hold: %zu are scored, and it takes %zu.",

@@ -155,6 +155,7 @@ START_TEST(odd_bars_give_finite_and_sensible_output) {
     ck_assert_double_le(width_bp, _i == FLAT ? 1 : _i == CRASH ? 5000 : 300);
     ck_assert_int_eq(json_is_true(at("out_of_range")), _i == CRASH);
     ck_assert_int_eq(strstr(text, "out of range") != NULL, _i == CRASH);
+    ck_assert_int_eq(strstr(text, "stood still") != NULL, _i == FLAT);
     ck_assert_int_eq(strstr(text, "Too few bars to tell") != NULL, _i == FEWEST);
 }
 

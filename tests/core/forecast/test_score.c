@@ -100,6 +100,13 @@ START_TEST(a_trifling_error_on_many_bars_is_about_right) {
     ck_assert_int_eq(pt_score_coverage(&score).width, PT_ABOUT_RIGHT);
 }
 
+START_TEST(a_band_that_never_missed_on_few_bars_is_not_called_right) {
+    uint64_t seed = 5;
+    const pt_score score = walk(&seed, 5, 100, 3, 0);
+    ck_assert_double_eq(pt_score_coverage(&score).held, 1);
+    ck_assert_int_eq(pt_score_coverage(&score).width, PT_WIDTH_UNKNOWN);
+}
+
 START_TEST(too_few_bars_or_equal_forecasts_give_no_winner) {
     uint64_t seed = 4;
     const size_t needed = pt_score_bars_needed(24);
@@ -127,6 +134,7 @@ void pt_test_add(TCase *tests) {
                         sizeof sizes / sizeof *sizes);
     tcase_add_test(tests, wrong_widths_are_found_and_named);
     tcase_add_test(tests, a_trifling_error_on_many_bars_is_about_right);
+    tcase_add_test(tests, a_band_that_never_missed_on_few_bars_is_not_called_right);
     tcase_add_test(tests, too_few_bars_or_equal_forecasts_give_no_winner);
     tcase_add_loop_test(tests, a_low_misses_only_below_and_a_high_only_above, 0, PT_PRICES);
 }
