@@ -134,7 +134,7 @@ static void draw_axis(chart *c) {
     const double step = tick_step(c);
     pt_terminal_use(&c->terminal, PT_INK_FAINT);
     fprintf(c->terminal.out, "%*s", NAME_COLUMNS, "");
-    double ticks[MAX_COLUMNS];
+    double ticks[MAX_COLUMNS] = {0};
     for (int x = 0; x < c->columns; x++) {
         const double nearest = step * (double)lround((x - c->zero) * c->column_bp / step);
         ticks[x] = lround(nearest / c->column_bp) == x - c->zero ? nearest : NAN;

@@ -49,7 +49,7 @@ START_TEST(the_season_does_not_drift_over_a_long_history) {
     for (int64_t t = 0; t < 1000000; t++)
         push(t * PT_HOUR, 1, 1e-4 * exp(fmin(1.5 * pt_random_normal(&seed), 6)));
     for (size_t slot = 0; slot < PT_BASELINE_SLOTS; slot++)
-        ck_assert_double_lt(fabs(log(1 + rule.season[slot])), 1);
+        ck_assert_double_lt(fabs(log(1.0 + rule.season[slot])), 1);
 }
 
 START_TEST(flat_bars_and_a_crash_are_soon_forgotten) {
