@@ -1,284 +1,340 @@
-/* PT_OP_ATTEND, a block of queries at a time. The backward pass computes a block's weights again
- * from the saved bounds, so no tokens-by-tokens matrix is ever held. */
+/* PT_OP_ATTEND, a block of queries at a time, with a query in each lane. Where no choice among the
+ * keys needs all their scores at once, they pass in chunks that stay in cache (an online softmax).
+ * The backward pass computes the weights again, so no tokens-by-tokens matrix is ever held. */
+#include <float.h>
+
 #include "kernels/cpu/ops.h"
 #include "kernels/cpu/ops/matrix.h"
 #include "kernels/cpu/ops/select.h"
+#include "kernels/cpu/ops/transpose.h"
 
-/* Up to this share of kept keys, the backward pass visits them one by one. */
-#define SPARSE_KEEP 0.5
+enum {
+    CHUNK_KEYS = 192,
+    SHORT_TOKENS = 64, /* Up to here, heads may share vectors. */
+    LONG_TOKENS = 256, /* Beyond here, the keys and values of one head pay for a dense copy. */
+};
 
-/* One head of one row, at its current block. Its arrays begin at the head's first channel. */
+/* For each lane: a weight is exp((score - PIVOT) * FACTOR) / SUM where the score reaches BOUND. */
+enum { BOUND, PIVOT, FACTOR, SUM, TOP, STATISTICS };
+
+/* Keys or values, as an operand of pt_multiply. */
+typedef struct {
+    const float *at;
+    size_t token, channel;
+} operand;
+
+/* A group of heads of one row, at its current block. Its arrays begin at the first head. */
 typedef struct {
     const pt_attention *attention;
     size_t size;        /* Of a head. */
     size_t width, wide; /* From one token to the next: in out, and in q, k and v. */
-    const float *q, *k, *v, *dout;
-    float *out, *dq, *dk, *dv;
-    float *bounds; /* [token], or NULL in inference. */
-    bool backward;
+    const float *q, *dout;
+    operand k, v;
+    float *out, *dq;
     pt_block block;
-    float *weights, *dscores; /* [key][BLOCK_QUERIES] */
-    float *columns;           /* [size][BLOCK_QUERIES] */
-    float *rows;              /* [3][BLOCK_QUERIES + 1][padded size] */
-    /* For each query: a weight is share * weights[], and a logit is factor * score. */
-    float share[BLOCK_QUERIES], factor[BLOCK_QUERIES], top[BLOCK_QUERIES], top_key[BLOCK_QUERIES];
-} head;
+    float *scores, *weights, *dscores; /* [key][the block's width]; the first two may be one. */
+    float *queries, *sums, *dcolumns;  /* [size][the block's width] */
+    float *statistics;                 /* [STATISTICS][the block's width] */
+} heads;
 
-static size_t scores_size(const pt_op *op) {
-    return pt_block_most_keys(&op->attend, op->tokens) * BLOCK_QUERIES;
+/* The fewest heads side by side that leave the fewest lanes idle. */
+static size_t group_of(const pt_op *op) {
+    const size_t tokens = op->tokens;
+    size_t best = 1;
+    if (op->attend.pattern != PT_PATTERN_ALL || tokens > SHORT_TOKENS) return best;
+    for (size_t group = 2; group <= MOST_GROUP && op->attend.heads % group == 0; group *= 2)
+        if (padded(tokens * group) * best < padded(tokens * best) * group) best = group;
+    return best;
+}
+
+/* The floats from one channel to the next in a copy of the keys, or 0 if they are read in place.
+ * An odd number of vectors keeps the channels in different cache sets. */
+static size_t copy_width(const pt_op *op, size_t group) {
+    const bool copies =
+        group > 1 || (op->attend.pattern == PT_PATTERN_ALL && op->tokens > LONG_TOKENS);
+    return copies ? (vectors_in(op->tokens * group) | 1) * LANES : 0;
+}
+
+static size_t scores_size(const pt_op *op, size_t group) {
+    return pt_block_most_keys(&op->attend, op->tokens) * group * BLOCK_QUERIES;
 }
 
 static pt_cpu_needs needs(const pt_op *op) {
-    const size_t size = padded(op->attend.head_size);
-    return (pt_cpu_needs){.scratch = 2 * scores_size(op) + 4 * (BLOCK_QUERIES + 1) * size,
-                          .saved_per_token = op->attend.heads};
+    const size_t size = op->attend.head_size, group = group_of(op);
+    return (pt_cpu_needs){.scratch = (STATISTICS + 3 * size) * group * BLOCK_QUERIES +
+                                     2 * size * copy_width(op, group) +
+                                     (2 + op->attend.row_max) * scores_size(op, group),
+                          .saved_per_token = STATISTICS * (size_t)op->attend.heads};
 }
 
-/* products[key][query] = of_keys[key] . of_queries[query] */
-static void pair_up(const head *h, float *products, const float *of_keys, const float *of_queries,
-                    size_t query_row) {
-    const pt_run queries = h->block.queries;
-    pt_transpose(h->columns, BLOCK_QUERIES, of_queries + queries.first * query_row,
-                 queries.stride * query_row, queries.count, h->size);
-    for (const pt_run *keys = h->block.keys; keys < h->block.keys + 2; keys++) {
-        if (!keys->count) continue;
-        pt_multiply(&(pt_product){.size = {keys->count, padded(queries.count), h->size},
-                                  .a = {of_keys + keys->first * h->wide, keys->stride * h->wide, 1},
-                                  .b = {h->columns, BLOCK_QUERIES, 0},
-                                  .c = {products, BLOCK_QUERIES}});
-        products += keys->count * BLOCK_QUERIES;
+INLINE float *statistic(const heads *h, size_t which) {
+    return h->statistics + which * h->block.width;
+}
+
+/* Where the block's queries are in an array of `stride` floats a token. */
+INLINE pt_rows query_rows(const heads *h, size_t stride) {
+    return (pt_rows){h->block.lanes, h->size, h->block.group, h->block.queries.stride * stride};
+}
+
+INLINE void read_queries(const heads *h, float *columns, const float *from, size_t stride) {
+    const pt_rows rows = query_rows(h, stride);
+    pt_to_columns(columns, h->block.width, from + h->block.queries.first * stride, &rows);
+}
+
+INLINE void write_sums(const heads *h, float *to, size_t stride) {
+    const pt_rows rows = query_rows(h, stride);
+    pt_to_rows(to + h->block.queries.first * stride, &rows, h->sums, h->block.width);
+}
+
+/* products[key][lane] = of_keys[key] . columns[lane] */
+static void pair_up(const heads *h, pt_range keys, float *products, operand of_keys,
+                    const float *columns) {
+    const size_t width = h->block.width;
+    for (size_t which = 0; which < 2; which++) {
+        const pt_run run = pt_block_run(&h->block, which, keys);
+        if (!run.count) continue;
+        pt_multiply(
+            &(pt_product){.size = {run.count, width, h->size},
+                          .a = {of_keys.at + run.first * of_keys.token, run.stride * of_keys.token,
+                                of_keys.channel, h->block.group},
+                          .b = {columns, width, 0},
+                          .c = {products, width}});
+        products += run.count * width;
     }
 }
 
-/* sums[query] = the sum over keys of weights[key][query] * of_keys[key] */
-static void sum_over_keys(const head *h, float *sums, size_t sum_row, const float *weights,
-                          const float *of_keys) {
-    bool add = false;
-    for (const pt_run *keys = h->block.keys; keys < h->block.keys + 2; keys++) {
-        if (!keys->count) continue;
-        pt_multiply(&(pt_product){.size = {h->block.queries.count, h->size, keys->count},
-                                  .a = {weights, 1, BLOCK_QUERIES},
-                                  .b = {of_keys + keys->first * h->wide, keys->stride * h->wide, 0},
-                                  .c = {sums, sum_row},
+/* sums[lane] gets the sum over keys of weights[key][lane] * of_keys[key]. */
+static void sum_over_keys(const heads *h, pt_range keys, const float *weights, operand of_keys,
+                          bool add) {
+    const size_t width = h->block.width;
+    for (size_t which = 0; which < 2; which++) {
+        const pt_run run = pt_block_run(&h->block, which, keys);
+        if (!run.count) continue;
+        pt_multiply(&(pt_product){.size = {h->size, width, run.count},
+                                  .a = {of_keys.at + run.first * of_keys.token, of_keys.channel,
+                                        run.stride * of_keys.token, h->block.group},
+                                  .b = {weights, width, 0},
+                                  .c = {h->sums, width},
                                   .add = add});
-        weights += keys->count * BLOCK_QUERIES;
+        weights += run.count * width;
         add = true;
     }
 }
 
-/* sums[key] += the sum over queries of weights[key][query] * rows[query] */
-static void add_over_queries(const head *h, float *sums, const float *weights, const float *rows) {
-    for (const pt_run *keys = h->block.keys; keys < h->block.keys + 2; keys++) {
-        if (!keys->count) continue;
-        pt_multiply(&(pt_product){.size = {keys->count, h->size, h->block.queries.count},
-                                  .a = {weights, BLOCK_QUERIES, 1},
-                                  .b = {rows, padded(h->size), 0},
-                                  .c = {sums + keys->first * h->wide, keys->stride * h->wide},
-                                  .add = true});
-        weights += keys->count * BLOCK_QUERIES;
-    }
-}
-
-static vec kept_bound(const head *h, size_t first) {
+/* For each head, sums[key] += the sum over queries of weights[key][query] * rows[query]. */
+static void add_over_queries(const heads *h, pt_range keys, float *sums, const float *weights,
+                             const float *rows, size_t stride) {
     const pt_block *b = &h->block;
-    const bool saved = h->bounds && b->selects;
-    float bounds[LANES] = {0};
-    if (!saved || !h->backward) store(bounds, pt_select_bound(b, h->weights, first));
-    for (size_t i = 0; saved && i < smaller(LANES, b->queries.count - first); i++) {
-        float *slot = h->bounds + pt_run_token(b->queries, first + i);
-        if (h->backward)
-            bounds[i] = *slot;
-        else
-            *slot = bounds[i];
-    }
-    return load(bounds);
-}
-
-/* Divides the factor by the top score, and returns the kept score that has the highest logit: a
- * negative top reverses their order. */
-static vec apply_row_max(head *h, size_t first, vec top, vec bound, vec *factor) {
-    vec lowest = top, top_key = {0};
-    for (size_t k = h->block.key_count; k-- > 0;) {
-        const vec score = load(h->weights + k * BLOCK_QUERIES + first);
-        lowest = pick(less(score, bound), lowest, vmin(score, lowest));
-        top_key = pick(less(score, top), top_key, splat((float)k));
-    }
-    store(h->top + first, top);
-    store(h->top_key + first, top_key);
-    *factor /= pick(less(splat(0), vabs(top)), top, splat(1));
-    return pick(less(top, splat(0)), lowest, top);
-}
-
-/* Leaves the block's weights, not yet multiplied by their share. */
-static void weigh(head *h) {
-    pair_up(h, h->weights, h->k, h->q, h->wide);
-    pt_block_hide(&h->block, h->weights);
-    for (size_t q = 0; q < h->block.queries.count; q += LANES) {
-        float *scores = h->weights + q, *end = scores + h->block.key_count * BLOCK_QUERIES;
-        const vec bound = kept_bound(h, q);
-        vec pivot = load(scores), factor = splat(1 / sqrtf((float)h->size)), sum = {0};
-        for (float *s = scores; s < end; s += BLOCK_QUERIES) pivot = vmax(load(s), pivot);
-        if (h->attention->row_max) pivot = apply_row_max(h, q, pivot, bound, &factor);
-        store(h->factor + q, factor);
-        factor *= (float)M_LOG2E;
-        for (float *s = scores; s < end; s += BLOCK_QUERIES) {
-            const vec weight =
-                pick(less(load(s), bound), splat(0), vexp2((load(s) - pivot) * factor));
-            store(s, weight);
-            sum += weight;
-        }
-        store(h->share + q, 1 / sum);
+    rows += b->queries.first * stride;
+    for (size_t which = 0; which < 2; which++) {
+        const pt_run run = pt_block_run(b, which, keys);
+        for (size_t i = 0; run.count && i < b->group; i++)
+            pt_multiply(
+                &(pt_product){.size = {run.count, h->size, b->queries.count},
+                              .a = {weights + i, b->width, b->group, 1},
+                              .b = {rows + i * h->size, b->queries.stride * stride, 0},
+                              .c = {sums + run.first * h->wide + i * h->size, run.stride * h->wide},
+                              .add = true});
+        weights += run.count * b->width;
     }
 }
 
-static void forward_block(head *h) {
-    const pt_run queries = h->block.queries;
-    const size_t size = h->size, span = padded(size), row = queries.stride * h->width;
-    weigh(h);
-    sum_over_keys(h, h->rows, span, h->weights, h->v);
-    float *out = h->out + queries.first * h->width;
-    for (size_t i = 0; i < size; i += LANES)
-        for (size_t q = 0; q < queries.count; q++)
-            store_at(out + q * row, i, size, load(h->rows + q * span + i) * h->share[q]);
+/* Moves on to the next chunk of keys, and scores them. */
+static bool score_next(const heads *h, pt_range *keys) {
+    const size_t count = h->block.key_count;
+    if (keys->to == count) return false;
+    const bool whole = h->block.selects || h->attention->row_max;
+    *keys = (pt_range){keys->to, whole ? count : smaller(keys->to + CHUNK_KEYS, count)};
+    pair_up(h, *keys, h->scores, h->k, h->queries);
+    pt_block_hide(&h->block, h->scores, *keys);
+    return true;
 }
 
-/* The block's queries for the backward pass, as zero-padded rows of `span` floats. A score's
- * gradient is weight * (dout . v - along) * factor, where dout and along include the share. */
-typedef struct {
-    size_t span;
-    float *q, *dout, *dq;
-    float along[BLOCK_QUERIES];
-} queries_in;
-
-static void backward_dense(const head *h, const queries_in *in) {
-    pair_up(h, h->dscores, h->v, h->dout, h->width);
-    for (size_t q = 0; q < h->block.queries.count; q += LANES) {
-        const vec share = load(h->share + q), along = load(in->along + q);
-        const vec factor = load(h->factor + q);
-        for (size_t i = q; i < h->block.key_count * BLOCK_QUERIES; i += BLOCK_QUERIES)
-            store(h->dscores + i,
-                  load(h->weights + i) * (load(h->dscores + i) * share - along) * factor);
+/* Writes the weights of `count` scores, and returns their sum. */
+INLINE vec exponentiate(float *weights, const float *scores, size_t stride, int count,
+                        const vec *found) {
+    vec x[4], sum = {0};
+    UNROLLED for (int i = 0; i < count; i++) {
+        x[i] = (load(scores + i * stride) - found[PIVOT]) * (found[FACTOR] * (float)M_LOG2E);
     }
-    add_over_queries(h, h->dv, h->weights, in->dout);
-    add_over_queries(h, h->dk, h->dscores, in->q);
-    sum_over_keys(h, in->dq, in->span, h->dscores, h->k);
-}
-
-/* Visits only the kept pairs. sums has room for dk and dv of one key. */
-INLINE void backward_sparse(const head *restrict h, const queries_in *restrict in, size_t vectors,
-                            vec *restrict sums) {
-    const size_t size = h->size, span = vectors * LANES;
-    for (size_t key = 0; key < h->block.key_count; key++) {
-        const float *weights = h->weights + key * BLOCK_QUERIES;
-        uint32_t keepers = 0;
-        UNROLLED for (int q = 0; q < BLOCK_QUERIES; q += LANES) {
-            keepers |= lane_bits(less(splat(0), load(weights + q))) << q;
-        }
-        keepers &= (uint32_t)((1ULL << h->block.queries.count) - 1);
-        if (!keepers) continue;
-        const size_t at = pt_block_key_token(&h->block, key) * h->wide;
-        vec *dk = sums, *dv = sums + vectors;
-        for (size_t v = 0; v < vectors; v++) dk[v] = dv[v] = splat(0);
-        for (; keepers; keepers &= keepers - 1) {
-            const size_t q = (size_t)__builtin_ctz(keepers);
-            vec product = {0};
-            for (size_t i = 0; i < span; i += LANES)
-                product = mad(load(in->dout + q * span + i), load_at(h->v + at, i, size), product);
-            const vec dscore =
-                splat((lane_sum(product) - in->along[q]) * (weights[q] * h->factor[q]));
-            for (size_t v = 0, i = q * span; v < vectors; v++, i += LANES) {
-                dv[v] = mad(splat(weights[q]), load(in->dout + i), dv[v]);
-                dk[v] = mad(dscore, load(in->q + i), dk[v]);
-                store(in->dq + i, mad(dscore, load(h->k + at + v * LANES), load(in->dq + i)));
-            }
-        }
-        for (size_t v = 0; v < vectors; v++) {
-            add_at(h->dk + at, v * LANES, size, dk[v]);
-            add_at(h->dv + at, v * LANES, size, dv[v]);
-        }
+    vexp2_each(x, count);
+    UNROLLED for (int i = 0; i < count; i++) {
+        x[i] = pick(less(load(scores + i * stride), found[BOUND]), splat(0), x[i]);
+        store(weights + i * stride, x[i]);
+        sum = i ? sum + x[i] : x[i];
     }
+    return sum;
 }
 
-/* Every logit was divided by the top score, whose own gradient is therefore -(q . dq) / top. */
-static void backward_row_max(const head *h, const queries_in *in) {
-    for (size_t q = 0; q < h->block.queries.count; q++) {
-        if (h->top[q] == 0) continue;
-        const size_t at = pt_block_key_token(&h->block, (size_t)h->top_key[q]) * h->wide;
-        float *query = in->q + q * in->span, *dq = in->dq + q * in->span;
-        const float dtop = -dot(query, dq, h->size) / h->top[q];
-        add_scaled(dq, dtop, h->k + at, h->size);
-        add_scaled(h->dk + at, dtop, query, h->size);
+INLINE vec exponentiate_all(float *weights, const float *scores, size_t stride, size_t count,
+                            const vec *found) {
+    vec sum = {0};
+    size_t at = 0;
+    for (; count >= 4; count -= 4, at += 4 * stride)
+        sum += exponentiate(weights + at, scores + at, stride, 4, found);
+    for (; count; count--, at += stride)
+        sum += exponentiate(weights + at, scores + at, stride, 1, found);
+    return sum;
+}
+
+INLINE void scale_sums(const heads *h, size_t lane, vec by) {
+    const size_t width = h->block.width, end = h->size * width;
+    float *sums = h->sums;
+    for (size_t i = lane; i < end; i += width) store(sums + i, load(sums + i) * by);
+}
+
+/* Turns one vector's scores into weights, not yet divided by their sum. */
+INLINE void weigh(const heads *h, pt_range keys, size_t lane) {
+    const size_t width = h->block.width;
+    float *scores = h->scores + lane, *end = scores + (keys.to - keys.from) * width;
+    const vec bound = pt_select_bound(&h->block, h->scores, lane);
+    const vec before = keys.from ? load(statistic(h, PIVOT) + lane) : splat(-FLT_MAX);
+    vec top = before, factor = splat(1 / sqrtf((float)(int32_t)h->size));
+    for (float *s = scores; s < end; s += width) top = vmax(load(s), top);
+    vec pivot = top;
+    if (h->attention->row_max) { /* A negative top reverses the order of the logits. */
+        vec lowest = top;
+        for (float *s = scores; s < end; s += width)
+            lowest = pick(less(load(s), bound), lowest, vmin(load(s), lowest));
+        factor /= pick(less(splat(0), vabs(top)), top, splat(1));
+        pivot = pick(less(top, splat(0)), lowest, top);
     }
-}
-
-static void backward_block(head *h) {
-    const pt_run queries = h->block.queries;
-    const size_t size = h->size, span = padded(size), all = BLOCK_QUERIES * span;
-    queries_in in = {.span = span, .q = h->rows, .dout = h->rows + all, .dq = h->rows + 2 * all};
-    weigh(h);
-    for (size_t q = 0; q < queries.count; q++) {
-        const size_t token = pt_run_token(queries, q);
-        const float *dout = h->dout + token * h->width;
-        in.along[q] = dot(dout, h->out + token * h->width, size) * h->share[q];
-        for (size_t i = 0; i < span; i += LANES) {
-            store(in.q + q * span + i, load_at(h->q + token * h->wide, i, size));
-            store(in.dout + q * span + i, load_at(dout, i, size) * h->share[q]);
-            store(in.dq + q * span + i, splat(0));
-        }
+    vec found[] = {[BOUND] = bound, [PIVOT] = pivot, [FACTOR] = factor, [TOP] = top};
+    found[SUM] = exponentiate_all(h->weights + lane, scores, width, keys.to - keys.from, found);
+    if (keys.from) {
+        const vec faded = vexp((before - pivot) * factor);
+        found[SUM] += load(statistic(h, SUM) + lane) * faded;
+        scale_sums(h, lane, faded);
     }
-    vec sums[4];
-    if (h->attention->keep > SPARSE_KEEP)
-        backward_dense(h, &in);
-    else if (span == LANES)
-        backward_sparse(h, &in, 1, sums);
-    else if (span == 2 * LANES)
-        backward_sparse(h, &in, 2, sums);
-    else
-        backward_sparse(h, &in, span / LANES, (vec *)(h->rows + 3 * all));
-    if (h->attention->row_max) backward_row_max(h, &in);
-    for (size_t q = 0; q < queries.count; q++)
-        add_scaled(h->dq + pt_run_token(queries, q) * h->wide, 1, in.dq + q * span, size);
+    UNROLLED for (size_t i = 0; i < STATISTICS; i++) store(statistic(h, i) + lane, found[i]);
 }
 
-/* Points h at head number `index` of the row that begins at a token of the tile. */
-static void turn_to(head *h, const pt_cpu_call *c, size_t token, size_t index) {
+static void forward_block(const heads *restrict h, float *saved) {
+    const size_t width = h->block.width, lanes = h->block.lanes;
+    read_queries(h, h->queries, h->q, h->wide);
+    for (pt_range keys = {0}; score_next(h, &keys);) {
+        for (size_t lane = 0; lane < width; lane += LANES) weigh(h, keys, lane);
+        sum_over_keys(h, keys, h->weights, h->v, keys.from > 0);
+    }
+    for (size_t lane = 0; lane < width; lane += LANES)
+        scale_sums(h, lane, 1 / load(statistic(h, SUM) + lane));
+    write_sums(h, h->out, h->width);
+    for (size_t i = 0; saved && i < STATISTICS; i++)
+        for (size_t lane = 0; lane < width; lane += LANES)
+            store(saved + i * lanes + lane, load(statistic(h, i) + lane));
+}
+
+/* With row_max every logit was divided by the top score, which gets a gradient for that too. */
+static void add_top_gradient(const heads *h, size_t keys, size_t lane, const vec *found) {
+    const size_t width = h->block.width;
+    vec tilt = {0}, top_key = {0};
+    for (size_t k = keys; k-- > 0;) {
+        const vec score = load(h->scores + k * width + lane),
+                  dscore = load(h->dscores + k * width + lane);
+        tilt = pick(less(score, found[BOUND]), tilt, mad(dscore, score - found[PIVOT], tilt));
+        top_key = pick(less(score, found[TOP]), top_key, splat((float)k));
+    }
+    for (size_t i = 0; i < smaller(LANES, h->block.lanes - lane); i++)
+        if (found[TOP][i] != 0)
+            h->dscores[(size_t)top_key[i] * width + lane + i] -= tilt[i] / found[TOP][i];
+}
+
+/* Finds one vector's weights again, and turns their gradients into those of the scores. */
+INLINE void weigh_backward(const heads *h, size_t keys, size_t lane, const float *saved) {
+    const size_t width = h->block.width, lanes = h->block.lanes;
+    float *weights = h->weights + lane, *dscores = h->dscores + lane;
+    vec found[STATISTICS];
+    UNROLLED for (size_t i = 0; i < STATISTICS; i++) found[i] = load(saved + i * lanes + lane);
+    exponentiate_all(weights, h->scores + lane, width, keys, found);
+    const vec share = 1 / found[SUM], along = load(h->statistics + lane);
+    for (size_t i = 0; i < keys * width; i += width) {
+        const vec weight = load(weights + i) * share;
+        store(weights + i, weight);
+        store(dscores + i, weight * (load(dscores + i) - along) * found[FACTOR]);
+    }
+    if (h->attention->row_max) add_top_gradient(h, keys, lane, found);
+}
+
+static void backward_block(const heads *restrict h, float *saved) {
+    const size_t width = h->block.width;
+    read_queries(h, h->queries, h->q, h->wide);
+    read_queries(h, h->dcolumns, h->dout, h->width);
+    read_queries(h, h->sums, h->out, h->width);
+    for (size_t lane = 0; lane < width; lane += LANES) {
+        vec along = {0}; /* dout . out, which is the weighted mean of the weights' gradients. */
+        for (size_t i = lane; i < h->size * width; i += width)
+            along = mad(load(h->dcolumns + i), load(h->sums + i), along);
+        store(h->statistics + lane, along);
+    }
+    read_queries(h, h->sums, h->dq, h->wide);
+    for (pt_range keys = {0}; score_next(h, &keys);) {
+        pair_up(h, keys, h->dscores, h->v, h->dcolumns);
+        for (size_t lane = 0; lane < width; lane += LANES)
+            weigh_backward(h, keys.to - keys.from, lane, saved);
+        sum_over_keys(h, keys, h->dscores, h->k, true);
+        add_over_queries(h, keys, h->dq + h->width, h->dscores, h->q, h->wide);
+        add_over_queries(h, keys, h->dq + 2 * h->width, h->weights, h->dout, h->width);
+    }
+    write_sums(h, h->dq, h->wide);
+}
+
+/* Points h at the heads from number `index` of the row that begins at a token of the tile. */
+static void turn_to(heads *h, const pt_cpu_call *c, size_t token, size_t index) {
     const size_t in = token * h->wide + index * h->size, out = token * h->width + index * h->size;
-    h->q = c->in[0] + in, h->k = h->q + h->width, h->v = h->k + h->width;
+    h->q = c->in[0] + in;
+    h->k = (operand){h->q + h->width, h->wide, 1};
+    h->v = (operand){h->q + 2 * h->width, h->wide, 1};
     h->out = c->out + out;
-    if (c->saved) h->bounds = c->saved + index * c->tokens + token;
-    if (!h->backward) return;
-    h->dq = c->din[0] + in, h->dk = h->dq + h->width, h->dv = h->dk + h->width;
-    h->dout = c->dout + out;
+    if (c->dout) h->dq = c->din[0] + in, h->dout = c->dout + out;
 }
 
-static void for_each_block(const pt_cpu_call *c, bool backward) {
+static operand copy_of(const heads *h, operand from, float *columns, size_t width) {
+    const size_t group = h->block.group;
+    pt_to_columns(columns, width, from.at,
+                  &(pt_rows){h->block.tokens * group, h->size, group, h->wide});
+    return (operand){columns, group, width};
+}
+
+INLINE void for_each_block(const pt_cpu_call *c, void (*visit)(const heads *, float *)) {
     const pt_attention *attention = &c->op->attend;
-    const size_t size = attention->head_size, width = c->op->width, scores = scores_size(c->op);
-    head h = {.attention = attention,
-              .size = size,
-              .width = width,
-              .wide = 3 * width,
-              .backward = backward,
-              .columns = c->scratch};
-    h.rows = h.columns + BLOCK_QUERIES * padded(size);
-    h.weights = h.rows + 3 * (BLOCK_QUERIES + 1) * padded(size);
-    h.dscores = h.weights + scores;
-    /* Heads that see the same keys take each block in turn, so a row is read once, in order. */
-    const size_t kinds = smaller(attention->heads, pt_block_sights(attention));
+    const size_t size = attention->head_size, width = c->op->width, group = group_of(c->op);
+    const size_t lanes = group * BLOCK_QUERIES, copied = copy_width(c->op, group);
+    heads h = {.attention = attention,
+               .size = size,
+               .width = width,
+               .wide = 3 * width,
+               .block.group = group,
+               .statistics = c->scratch};
+    h.queries = h.statistics + STATISTICS * lanes;
+    h.sums = h.queries + size * lanes;
+    h.dcolumns = h.sums + size * lanes;
+    float *copies = h.dcolumns + size * lanes, *saved = c->saved;
+    h.weights = h.scores = copies + 2 * size * copied;
+    h.dscores = h.scores + scores_size(c->op, group);
+    if (c->dout && attention->row_max) h.weights = h.dscores + scores_size(c->op, group);
+    /* Heads that read the same keys in place take each block in turn, so a row is read once. */
+    const size_t apart =
+        copied ? attention->heads : smaller(attention->heads, pt_block_sights(attention));
     for (size_t row = 0, token = 0; row < c->rows; token += pt_cpu_row_tokens(c, row++)) {
-        for (size_t kind = 0; kind < kinds; kind++) {
-            pt_block_start(&h.block, attention, kind, pt_cpu_row_tokens(c, row));
+        for (size_t first = 0; first < apart; first += group) {
+            pt_block_start(&h.block, attention, first, pt_cpu_row_tokens(c, row));
+            if (copied) {
+                turn_to(&h, c, token, first);
+                h.k = copy_of(&h, h.k, copies, copied);
+                h.v = copy_of(&h, h.v, copies + size * copied, copied);
+            }
             do {
-                for (size_t index = kind; index < attention->heads; index += kinds) {
-                    turn_to(&h, c, token, index);
-                    (backward ? backward_block : forward_block)(&h);
+                for (size_t index = first; index < attention->heads; index += apart) {
+                    if (!copied) turn_to(&h, c, token, index);
+                    visit(&h, saved);
+                    if (saved) saved += STATISTICS * h.block.lanes;
                 }
             } while (pt_block_next(&h.block, attention));
         }
     }
 }
 
-static void forward(const pt_cpu_call *c) { for_each_block(c, false); }
-static void backward(const pt_cpu_call *c) { for_each_block(c, true); }
+static void forward(const pt_cpu_call *c) { for_each_block(c, forward_block); }
+static void backward(const pt_cpu_call *c) { for_each_block(c, backward_block); }
 
 const pt_cpu_op PT_NAME(pt_cpu_attend) = {.needs = needs, .forward = forward, .backward = backward};

@@ -11,15 +11,11 @@ size_t pt_block_sights(const pt_attention *a) {
     return sights[a->pattern][0] == sights[a->pattern][1] ? 1 : 2;
 }
 
-typedef struct {
-    size_t from, to;
-} range;
-
 /* Which of the candidates, a run that reaches the row's end, the query at token i sees. */
-static range visible(const pt_block *b, const pt_attention *a, pt_run candidates, size_t i) {
-    range r = {0, a->causal ? i + 1 : b->tokens};
+static pt_range visible(const pt_block *b, const pt_attention *a, pt_run candidates, size_t i) {
+    pt_range r = {0, a->causal ? i + 1 : b->tokens};
     if (b->sight == SEE_NEAR)
-        r = (range){i + 1 - smaller(i + 1, a->span), smaller(r.to, i + a->span)};
+        r = (pt_range){i + 1 - smaller(i + 1, a->span), smaller(r.to, i + a->span)};
     if (b->sight == SEE_SEGMENT) {
         r.from = i - i % a->span;
         r.to = smaller(r.to, r.from + a->span);
@@ -33,11 +29,13 @@ static void place(pt_block *b, const pt_attention *a, size_t first) {
     const size_t stride = b->sight == SEE_STRIDE ? a->span : 1;
     const size_t count = smaller(BLOCK_QUERIES, (b->tokens - first + stride - 1) / stride);
     b->queries = (pt_run){first, stride, count};
+    b->lanes = count * b->group;
+    b->width = padded(b->lanes);
     pt_run candidates = {first % stride, stride, 0};
     if (b->sight == SEE_SUMMARIES) candidates = (pt_run){a->span - 1, a->span, 0};
 
-    const range oldest = visible(b, a, candidates, first);
-    const range newest = visible(b, a, candidates, pt_run_token(b->queries, count - 1));
+    const pt_range oldest = visible(b, a, candidates, first);
+    const pt_range newest = visible(b, a, candidates, pt_run_token(b->queries, count - 1));
     const size_t base = oldest.from, split = newest.to - base;
     b->keys[0] = (pt_run){pt_run_token(candidates, base), candidates.stride, split};
     b->keys[1] = b->sight == SEE_SUMMARIES ? b->queries : (pt_run){0};
@@ -48,14 +46,16 @@ static void place(pt_block *b, const pt_attention *a, size_t first) {
     b->selects = false;
     for (size_t q = 0, seen_before = 0, kept = 0; q < count; q++) {
         const size_t i = pt_run_token(b->queries, q);
-        const range r = visible(b, a, candidates, i);
+        const pt_range r = visible(b, a, candidates, i);
         const bool own = b->sight == SEE_SUMMARIES && i % a->span != a->span - 1;
         const size_t seen = r.to - r.from + own;
         if (seen != seen_before) kept = pt_attention_kept(a, seen_before = seen);
-        b->from[q] = (float)(int32_t)(r.from - base);
-        b->to[q] = (float)(int32_t)(r.to - base);
-        b->own[q] = own ? (float)(split + q) : -1;
-        b->kept[q] = (float)(int32_t)kept;
+        for (size_t lane = q * b->group; lane < (q + 1) * b->group; lane++) {
+            b->from[lane] = (float)(int32_t)(r.from - base);
+            b->to[lane] = (float)(int32_t)(r.to - base);
+            b->own[lane] = own ? (float)(split + q) : -1;
+            b->kept[lane] = (float)(int32_t)kept;
+        }
         b->most_kept = kept > b->most_kept ? kept : b->most_kept;
         b->selects |= kept < seen;
     }
@@ -87,19 +87,20 @@ size_t pt_block_most_keys(const pt_attention *a, size_t tokens) {
 }
 
 static void hide_keys(const pt_block *b, float *scores, size_t from, size_t to) {
-    for (size_t q = 0; q < b->queries.count && from < to; q += LANES) {
+    for (size_t q = 0; q < b->width && from < to; q += LANES) {
         const vec first = load(b->from + q), end = load(b->to + q), own = load(b->own + q);
         vec key = splat((float)from);
         for (size_t k = from; k < to; k++, key += 1) {
             const mask seen =
                 (less(key, end) & ~less(key, first)) | less(vabs(key - own), splat(1));
-            float *score = scores + k * BLOCK_QUERIES + q;
+            float *score = scores + (k - from) * b->width + q;
             store(score, pick(seen, load(score), splat(-INFINITY)));
         }
     }
 }
 
-void pt_block_hide(const pt_block *b, float *scores) {
-    hide_keys(b, scores, 0, smaller(b->shared_from, b->shared_to));
-    hide_keys(b, scores, b->shared_to, b->key_count);
+void pt_block_hide(const pt_block *b, float *scores, pt_range keys) {
+    const size_t late = b->shared_to > keys.from ? b->shared_to : keys.from;
+    hide_keys(b, scores, keys.from, smaller(smaller(b->shared_from, b->shared_to), keys.to));
+    if (late < keys.to) hide_keys(b, scores + (late - keys.from) * b->width, late, keys.to);
 }

@@ -88,6 +88,30 @@ INLINE void store_first(float *p, vec v, size_t n) {
 
 #endif
 
+/* A vector from its quads, and from one quad in all of them. */
+#if LANES == 16
+INLINE vec join(const quad *q) {
+    const vec half = _mm512_insertf32x4(_mm512_castps128_ps512(q[0]), q[1], 1);
+    return _mm512_insertf32x4(_mm512_insertf32x4(half, q[2], 2), q[3], 3);
+}
+INLINE vec splat_quad(quad q) { return _mm512_broadcast_f32x4(q); }
+#elif LANES == 8
+INLINE vec join(const quad *q) { return _mm256_set_m128(q[1], q[0]); }
+INLINE vec splat_quad(quad q) { return _mm256_set_m128(q, q); }
+#else
+INLINE vec join(const quad *q) { return q[0]; }
+INLINE vec splat_quad(quad q) { return q; }
+#endif
+
+/* In each quad, the lower or the upper two floats of a and b, in turns. */
+#ifdef X86
+INLINE vec zip_low(vec a, vec b) { return X86(unpacklo_ps)(a, b); }
+INLINE vec zip_high(vec a, vec b) { return X86(unpackhi_ps)(a, b); }
+#else
+INLINE vec zip_low(vec a, vec b) { return __builtin_shufflevector(a, b, 0, 4, 1, 5); }
+INLINE vec zip_high(vec a, vec b) { return __builtin_shufflevector(a, b, 2, 6, 3, 7); }
+#endif
+
 /* vmin and vmax return b if either is NaN. */
 #ifdef X86
 INLINE vec vmin(vec a, vec b) { return X86(min_ps)(a, b); }
@@ -106,4 +130,17 @@ INLINE vec vsqrt(vec x) {
 INLINE vec mad(vec a, vec b, vec c) { return X86(fmadd_ps)(a, b, c); }
 #else
 INLINE vec mad(vec a, vec b, vec c) { return a * b + c; }
+#endif
+
+/* Adding this rounds to a whole number, which is then in the low bits of the sum. */
+#define ROUNDER 0x1.8p23f
+
+/* With n the whole number nearest to x: x - n, and y * 2^n. x is at most 127. */
+#if LANES == 16
+INLINE vec fraction(vec x) { return _mm512_reduce_ps(x, _MM_FROUND_TO_NEAREST_INT); }
+INLINE vec times_power(vec y, vec x) { return _mm512_scalef_ps(y, x - fraction(x)); }
+#else
+INLINE vec biased(vec x) { return vmax(splat(-127), x) + (ROUNDER + 127); }
+INLINE vec fraction(vec x) { return vmax(splat(-127), x) - (biased(x) - (ROUNDER + 127)); }
+INLINE vec times_power(vec y, vec x) { return y * (vec)((uvec)biased(x) << 23); }
 #endif

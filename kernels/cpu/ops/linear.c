@@ -1,6 +1,7 @@
 /* PT_OP_LINEAR: conv and dense layers, and every projection. */
 #include "kernels/cpu/ops.h"
 #include "kernels/cpu/ops/matrix.h"
+#include "kernels/cpu/ops/transpose.h"
 
 /* A panel is an odd number of vectors long, so that neighbours do not share cache sets. */
 static size_t panel_size(const pt_op *op) { return (size_t)(op->linear.window | 1) * LANES; }
@@ -11,9 +12,10 @@ static pt_cpu_needs needs(const pt_op *op) {
 
 static void repack(const pt_op *op, float *panels, const float *params) {
     const size_t window = op->linear.window;
-    for (size_t f = 0; f < op->width; f += LANES, panels += panel_size(op))
-        pt_transpose(panels, smaller(LANES, op->width - f), params + op->weight + f * window,
-                     window, smaller(LANES, op->width - f), window);
+    for (size_t f = 0; f < op->width; f += LANES, panels += panel_size(op)) {
+        const pt_rows rows = {smaller(LANES, op->width - f), window, 1, window};
+        pt_to_columns(panels, rows.count, params + op->weight + f * window, &rows);
+    }
 }
 
 /* `count` evenly spaced windows of `window` floats, as offsets into the input and the output. */
@@ -46,7 +48,7 @@ static float slope_of(pt_act act) { return act == PT_ACT_LEAKY_RELU ? PT_LEAKY_S
 static void forward_slab(const pt_cpu_call *c, slab s) {
     const pt_op *op = c->op;
     pt_multiply(&(pt_product){.size = {s.count, op->width, s.window},
-                              .a = {c->in[0] + s.x, s.x_row, 1},
+                              .a = {c->in[0] + s.x, s.x_row, 1, 1},
                               .b = {c->prepared, LANES, panel_size(op)},
                               .c = {c->out + s.y, s.y_row},
                               .bias = c->params + op->bias,
@@ -68,13 +70,13 @@ static void backward_slab(const pt_cpu_call *c, slab s) {
     const pt_op *op = c->op;
     const float *dy = c->dout + s.y;
     pt_multiply(&(pt_product){.size = {op->width, s.window, s.count},
-                              .a = {dy, 1, s.y_row},
+                              .a = {dy, 1, s.y_row, 1},
                               .b = {c->in[0] + s.x, s.x_row, 0},
                               .c = {c->dparams + op->weight, op->linear.window},
                               .add = true});
     if (!c->din[0]) return;
     pt_multiply(&(pt_product){.size = {s.count, s.window, op->width},
-                              .a = {dy, s.y_row, 1},
+                              .a = {dy, s.y_row, 1, 1},
                               .b = {c->params + op->weight, op->linear.window, 0},
                               .c = {c->din[0] + s.x, s.x_row},
                               .add = true});
@@ -94,7 +96,7 @@ static void backward(const pt_cpu_call *c) {
     for (size_t i = 0; act != PT_ACT_NONE && i < n; i += LANES)
         store(dy + i, load(dy + i) * derivative(act, load(c->out + i)));
     pt_multiply(&(pt_product){.size = {1, op->width, c->tokens},
-                              .a = {&(const float){1}, 0, 0},
+                              .a = {&(const float){1}, 0, 0, 1},
                               .b = {dy, op->width, 0},
                               .c = {c->dparams + op->bias, 0},
                               .add = true});

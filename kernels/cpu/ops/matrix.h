@@ -14,6 +14,10 @@ typedef struct {
     struct {
         const float *at;
         size_t row, step;
+        /* With 2 or 4, an element is that many floats, which take turns along a row of B. That is
+         * as many products in one, each in its own lanes. Then n is whole vectors, and there is
+         * no panel, bias or rectifier. */
+        size_t group;
     } a; /* A[i][j] is at[i * row + j * step]. */
     /* With a panel, B is repacked as [n / LANES][k][LANES] with that stride between its parts. The
      * last part's rows are not padded: a lone row's time is the time to read the weights. */
@@ -33,8 +37,3 @@ typedef struct {
 
 #define pt_multiply PT_NAME(pt_cpu_matrix_multiply)
 void pt_multiply(const pt_product *product);
-
-/* to[j * to_row + i] = from[i * from_row + j] for i below rows and j below columns. */
-#define pt_transpose PT_NAME(pt_cpu_matrix_transpose)
-void pt_transpose(float *to, size_t to_row, const float *from, size_t from_row, size_t rows,
-                  size_t columns);

@@ -3,7 +3,7 @@
 
 #include "kernels/cpu/ops/block.h"
 
-/* For the queries from number `first` of a block, a bound that a score reaches if and only if its
+/* For the lanes from number `first` of a block, a bound that a score reaches if and only if its
  * key is kept. Hidden scores are minus infinity, and never reach it. */
 #define pt_select_bound PT_NAME(pt_cpu_select_bound)
-vec pt_select_bound(const pt_block *block, const float *scores, size_t first);
+vec pt_select_bound(const pt_block *block, const float *at, size_t first);

@@ -10,6 +10,16 @@ INLINE size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 INLINE size_t vectors_in(size_t n) { return (n + LANES - 1) / LANES; }
 INLINE size_t padded(size_t n) { return vectors_in(n) * LANES; }
 
+/* The 1, 2 or 4 floats at p, over and over. */
+INLINE vec splat_group(const float *p, size_t group) {
+    typedef uint64_t pairs __attribute__((vector_size(sizeof(vec))));
+    if (group == 1) return splat(*p);
+    if (group == 4) return splat_quad(*(const quad *)p);
+    uint64_t pair;
+    memcpy(&pair, p, sizeof pair);
+    return (vec)(pair + (pairs){0});
+}
+
 /* first, first + 1, ... */
 INLINE vec count_from(size_t first) {
     static const float lanes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -61,17 +71,22 @@ INLINE vec horner(vec x, const float *c, size_t n) {
     return sum;
 }
 
-/* Adding this rounds to a whole number, which is then in the low bits of the sum. */
-#define ROUNDER 0x1.8p23f
+/* 2^x for x up to 127, within 2e-7 of it; 0 below -126.5. Up to 4 vectors go in step, because the
+ * processor does not look far enough ahead to overlap such long chains itself. */
+INLINE void vexp2_each(vec *x, int count) {
+    static const float c[] = {0.00132647271f, 0.00967151276f, 0.0555073374f,
+                              0.240222421f,   0.693146978f,   1};
+    vec rest[4], sum[4];
+    UNROLLED for (int i = 0; i < count; i++) rest[i] = fraction(x[i]), sum[i] = splat(c[0]);
+    UNROLLED for (size_t k = 1; k < sizeof c / sizeof *c; k++) {
+        UNROLLED for (int i = 0; i < count; i++) sum[i] = mad(sum[i], rest[i], splat(c[k]));
+    }
+    UNROLLED for (int i = 0; i < count; i++) x[i] = times_power(sum[i], x[i]);
+}
 
-/* 2^x for x up to 127, within 2e-7 of it; 0 below -126.5. */
 INLINE vec vexp2(vec x) {
-    x = vmax(splat(-127), x);
-    vec biased = x + (ROUNDER + 127);
-    vec rest = x - (biased - (ROUNDER + 127));
-    return POLYNOMIAL(rest, 1, 0.693146978f, 0.240222421f, 0.0555073374f, 0.00967151276f,
-                      0.00132647271f) *
-           (vec)((uvec)biased << 23);
+    vexp2_each(&x, 1);
+    return x;
 }
 
 INLINE vec vexp(vec x) { return vexp2(vmin(splat(127), x * (float)M_LOG2E)); }
