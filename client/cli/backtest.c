@@ -31,7 +31,7 @@ static pt_code run(const void *parsed, pt_error *err) {
     pt_model *model = pt_model_load(a->model, err);
     if (!model) return err->code;
     pt_basket_files files;
-    pt_code rc = pt_basket_files_read(&files, &a->basket, err);
+    pt_code rc = pt_basket_files_read(&files, &a->basket, model, err);
     if (!rc) rc = pt_study_files_check(&a->results, &files, a->model, err);
     if (!rc) rc = study_model(a, model, &files.basket, err);
     pt_basket_files_free(&files);

@@ -134,8 +134,9 @@ static pt_code apply_per_market(pt_basket_files *f, pt_yaml **tree, pt_error *er
     return PT_OK;
 }
 
-static pt_code read_file(const pt_basket_files *f, entry *e, pt_error *err) {
-    if (pt_bar_file_read(&e->file, e->path, &e->reading, err)) return err->code;
+static pt_code read_file(const pt_basket_files *f, const pt_input_files *inputs, entry *e,
+                         pt_error *err) {
+    if (pt_input_files_read(inputs, &e->file, e->path, &e->reading, err)) return err->code;
     if (f->count > 1) {
         pt_text_print(stderr, e->name);
         fputs(": ", stderr);
@@ -144,8 +145,9 @@ static pt_code read_file(const pt_basket_files *f, entry *e, pt_error *err) {
     return PT_OK;
 }
 
-pt_code pt_basket_files_read(pt_basket_files *f, const pt_basket_arguments *a, pt_error *err) {
-    *f = (pt_basket_files){.per_market = a->per_market};
+pt_code pt_basket_files_read(pt_basket_files *f, const pt_basket_arguments *a,
+                             const pt_model *model, pt_error *err) {
+    *f = (pt_basket_files){.per_market = a->per_market, .inputs = a->inputs};
     for (size_t i = 0; i < a->bars.count; i++)
         if ((is_folder(a->bars.items[i]) ? add_folder : add_file)(f, a->bars.items[i], err))
             return err->code;
@@ -159,8 +161,13 @@ pt_code pt_basket_files_read(pt_basket_files *f, const pt_basket_arguments *a, p
         f->members[i] = (pt_member){e->name, &e->file, &e->costs};
     }
     pt_yaml *tree = NULL;
-    pt_code rc = f->per_market ? apply_per_market(f, &tree, err) : PT_OK;
-    for (size_t i = 0; !rc && i < f->count; i++) rc = read_file(f, &f->files[i], err);
+    const pt_features *features = model ? pt_model_features(model) : NULL;
+    pt_input_files inputs;
+    pt_code rc = pt_input_files_open(&inputs, &a->inputs, features ? &features->inputs : NULL,
+                                     &a->reading, err);
+    if (!rc && f->per_market) rc = apply_per_market(f, &tree, err);
+    for (size_t i = 0; !rc && i < f->count; i++) rc = read_file(f, &inputs, &f->files[i], err);
+    pt_input_files_close(&inputs);
     pt_yaml_free(tree);
     return rc;
 }
@@ -168,7 +175,7 @@ pt_code pt_basket_files_read(pt_basket_files *f, const pt_basket_arguments *a, p
 pt_code pt_basket_files_spare(const pt_basket_files *f, const char *path, pt_error *err) {
     bool named = pt_file_same(path, f->per_market);
     for (size_t i = 0; i < f->count; i++) named |= pt_file_same(path, f->files[i].path);
-    if (!named) return PT_OK;
+    if (!named) return pt_input_files_spare(&f->inputs, path, err);
     return pt_fail(err, PT_ERR_USAGE, "%s is named twice, and would be overwritten", path);
 }
 

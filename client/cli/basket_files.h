@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "client/cli/input_files.h"
 #include "client/cli/market_options.h"
 #include "core/backtest/basket.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     const char *per_market;
     pt_bar_options reading;
     pt_costs costs;
+    pt_input_arguments inputs;
 } pt_basket_arguments;
 
 /* The rows that fill all but `bars` in the member `basket` of a command's arguments. */
@@ -20,6 +22,9 @@ typedef struct {
         {.kind = PT_SETTING_NESTED,                                                                \
          .offset = offsetof(arguments, basket.costs),                                              \
          .group = &pt_cost_option_group},                                                          \
+        {.kind = PT_SETTING_NESTED,                                                                \
+         .offset = offsetof(arguments, basket.inputs),                                             \
+         .group = &pt_input_option_group},                                                         \
     {                                                                                              \
         .kind = PT_SETTING_NESTED, .offset = offsetof(arguments, basket.reading),                  \
         .group = &pt_bar_option_group                                                              \
@@ -36,11 +41,13 @@ typedef struct {
     size_t count;
     pt_member *members;
     const char *per_market;
+    pt_input_arguments inputs;
 } pt_basket_files;
 
-/* Says on standard error what it read. Free the files whatever this returns. */
+/* Says on standard error what it read. The bars get the inputs of the model, if it is not NULL, and
+ * else those that the arguments name. Free the files whatever this returns. */
 pt_code pt_basket_files_read(pt_basket_files *files, const pt_basket_arguments *arguments,
-                             pt_error *err);
+                             const pt_model *model, pt_error *err);
 /* Fails if writing to the path, which may be NULL, would destroy one of them. */
 pt_code pt_basket_files_spare(const pt_basket_files *files, const char *path, pt_error *err);
 void pt_basket_files_free(pt_basket_files *files);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/times.h"
 #include "client/cli/forecast_table.h"
+#include "client/cli/input_files.h"
 #include "client/cli/json_output.h"
 #include "client/cli/market_options.h"
 #include "client/cli/outlook_chart.h"
@@ -17,6 +18,7 @@ typedef struct {
     bool json;
     pareto_account account; /* NAN where it follows from the rest. */
     pt_bar_options reading;
+    pt_input_arguments inputs;
     pt_server_options server;
 } arguments;
 
@@ -173,16 +175,13 @@ static pt_code decide(const arguments *args, pareto_client *client, const pareto
     return rc;
 }
 
-/* Reads the file with a column for each of the model's own inputs. */
 static pt_code read_bars(const arguments *args, const pareto_model_details *details,
                          pt_bar_file *file, pt_error *err) {
-    char names[PT_MOST_INPUTS * PT_INPUT_NAME_BYTES];
-    for (size_t i = 0, used = 0; i < details->input_count && used < sizeof names; i++)
-        used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", i ? "," : "",
-                                 details->inputs[i]);
-    pt_bar_options reading = args->reading;
-    reading.inputs = details->input_count ? names : NULL;
-    return pt_bar_file_read(file, args->bars, &reading, err);
+    if (details->input_count > PT_MOST_INPUTS)
+        return pt_fail(err, PT_ERR_TOO_LARGE, "the model has more than %d inputs", PT_MOST_INPUTS);
+    pt_input_names wanted = {.count = details->input_count};
+    for (size_t i = 0; i < wanted.count; i++) wanted.names[i] = details->inputs[i];
+    return pt_read_bars_with_inputs(file, args->bars, &args->reading, &args->inputs, &wanted, err);
 }
 
 static pt_code read_and_decide(const arguments *args, pareto_client *client, pt_error *err) {
@@ -243,6 +242,9 @@ static const pt_setting options[] = {
     {PT_OPTION("json", NULL, FLAG, arguments, json),
      .help = "Print a line of JSON for each decision, with the protocol's field names."},
     {.kind = PT_SETTING_NESTED, .offset = offsetof(arguments, account), .group = &account_group},
+    {.kind = PT_SETTING_NESTED,
+     .offset = offsetof(arguments, inputs),
+     .group = &pt_input_option_group},
     {.kind = PT_SETTING_NESTED,
      .offset = offsetof(arguments, reading),
      .group = &pt_bar_option_group},

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "client/cli/forecast_chart.h"
+#include "client/cli/input_files.h"
 #include "client/cli/json_output.h"
 #include "client/cli/market_options.h"
 #include "core/backtest/forecast/output.h"
@@ -15,6 +16,7 @@ typedef struct {
     bool json;
     pt_forecast_options study;
     pt_bar_options reading;
+    pt_input_arguments inputs;
 } arguments;
 
 typedef struct {
@@ -29,6 +31,9 @@ static bool csv_is_printed(const arguments *args) {
 static pt_code check_outputs(const arguments *args, pt_error *err) {
     if (csv_is_printed(args) && args->json)
         return pt_fail(err, PT_ERR_USAGE, "--json and --csv - both write to standard output");
+    if (pt_input_files_spare(&args->inputs, args->report, err) ||
+        pt_input_files_spare(&args->inputs, args->csv, err))
+        return err->code;
     return pt_file_check_outputs((const char *[]){args->report, args->csv, args->model, args->bars},
                                  2, 4, err);
 }
@@ -89,7 +94,9 @@ static pt_code run(const void *parsed, pt_error *err) {
     pt_model *model = args->model ? pt_model_load(args->model, err) : pt_base_model(err);
     if (!model) return err->code;
     pt_bar_file file;
-    pt_code rc = pt_bar_file_read(&file, args->bars, &args->reading, err);
+    const pt_features *features = pt_model_features(model);
+    pt_code rc = pt_read_bars_with_inputs(&file, args->bars, &args->reading, &args->inputs,
+                                          features ? &features->inputs : NULL, err);
     if (!rc) fputs(pt_spell_settings(file.summary, PT_SPELL_OPTION), stderr);
     if (!rc) rc = forecast(args, model, &file, err);
     pt_bar_file_free(&file);
@@ -115,6 +122,9 @@ static const pt_setting options[] = {
     {PT_OPTION("report", "FILE", TEXT, arguments, report),
      .help = "Write an HTML page with charts."},
     {PT_OPTION("json", NULL, FLAG, arguments, json), .help = "Print the results as JSON."},
+    {.kind = PT_SETTING_NESTED,
+     .offset = offsetof(arguments, inputs),
+     .group = &pt_input_option_group},
     {.kind = PT_SETTING_NESTED,
      .offset = offsetof(arguments, reading),
      .group = &pt_bar_option_group},

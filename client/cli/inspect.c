@@ -54,7 +54,10 @@ static void print_features(const pt_features *features) {
         fputs("features  ", stdout);
         pt_text_print(stdout, group->name);
         printf(", of %u bar%s:", group->history, group->history > 1 ? "s" : "");
-        for (size_t k = 0; k < group->count; k++) printf(" %s", group->features[k].kind->name);
+        for (size_t k = 0; k < group->count; k++) {
+            putchar(' ');
+            pt_feature_print(stdout, &group->features[k]);
+        }
         putchar('\n');
     }
 }

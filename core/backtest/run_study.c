@@ -27,6 +27,9 @@ static pt_code check_folds(const pt_study *study, pt_error *err) {
 
 static pt_code open_market(pt_study *study, size_t index, pt_error *err) {
     const pt_bar_file *file = study->basket->members[index].file;
+    for (size_t i = 0; i < study->fold_count; i++)
+        if (pt_input_check(&pt_model_features(study->folds[i].model)->inputs, file, err))
+            return pt_basket_blame(study->basket, index, err);
     const pt_costs costs = pt_basket_costs(study->basket, index, study->model);
     if (pt_seen_check_shift(pt_basket_record(study->basket, index, study->model), file, err) ||
         pt_sim_init(&study->sims[index], file->bars, file->count, &costs, err) ||

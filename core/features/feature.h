@@ -1,7 +1,10 @@
 /* core/features/feature.h: the kinds of value that a model can read of a bar. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/fields.h"
+#include "core/features/inputs.h"
 #include "core/features/volatility.h"
 
 enum { PT_FEATURE_MOST_PERIOD = 400 };
@@ -35,6 +38,8 @@ typedef struct {
     /* Follows the update, but only for the bars whose values will be read. */
     void (*write)(const pt_feature *feature, const void *state, const pt_feature_bar *in,
                   float *values);
+    /* Whether the state shows a value that no model should trade on. May be NULL. */
+    bool (*out_of_range)(const void *state);
 } pt_feature_kind;
 
 /* The parameters of every kind; those that are absent are 0 or their default. */
@@ -42,10 +47,21 @@ struct pt_feature {
     const pt_feature_kind *kind;
     uint32_t period, fast, slow;
     bool relative; /* In units of the bar's own volatility or usual volume. */
+    pt_input input;
 
     uint32_t column;     /* Of its first value, within its group. */
     size_t state_offset; /* Within the state of all the model's features. */
 };
+
+extern const pt_feature_kind pt_feature_input;
+
+/* What people call it: its kind's name, or that of the user's input. */
+static inline const char *pt_feature_name(const pt_feature *feature) {
+    return feature->kind == &pt_feature_input ? feature->input.name : feature->kind->name;
+}
+
+/* Writes that, and after it an input's scaling unless it is the level, as in "interest.change". */
+void pt_feature_print(FILE *out, const pt_feature *feature);
 
 /* The keys of a kind without parameters. */
 extern const pt_setting pt_feature_no_fields[];

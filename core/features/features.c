@@ -29,6 +29,22 @@ json_t *pt_features_of_article(void) {
 
 static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
 
+static pt_code add_input(pt_input_names *inputs, pt_input *input, pt_error *err) {
+    const size_t length = strlen(input->name);
+    /* It must fit in a list of columns. */
+    if (!length || strchr(input->name, ',') || *input->name == ' ' ||
+        input->name[length - 1] == ' ')
+        return pt_fail(err, PT_ERR_INVALID,
+                       "the input \"%s\" needs a name without a comma or outer spaces",
+                       input->name);
+    input->index = (uint32_t)pt_input_find(inputs, input->name);
+    if (input->index < inputs->count) return PT_OK;
+    if (inputs->count == PT_MOST_INPUTS)
+        return pt_fail(err, PT_ERR_TOO_LARGE, "there may be at most %d inputs", PT_MOST_INPUTS);
+    inputs->names[inputs->count++] = input->name;
+    return PT_OK;
+}
+
 static pt_code add_feature(pt_features *f, pt_feature_group *group, const json_t *json,
                            pt_error *err) {
     pt_feature *feature = &f->all[f->count];
@@ -36,12 +52,15 @@ static pt_code add_feature(pt_features *f, pt_feature_group *group, const json_t
     const pt_feature_kind *kind = feature->kind;
     if ((kind->needs_volatility || feature->relative) && f->unit != PT_UNIT_VOLATILITY)
         return pt_fail(err, PT_ERR_INVALID, "this %s needs the unit \"volatility\"", kind->name);
+    if (kind == &pt_feature_input && add_input(&f->inputs, &feature->input, err)) return err->code;
     feature->column = group->width;
     feature->state_offset = f->state_bytes;
     f->state_bytes += kind->state_bytes ? kind->state_bytes(feature) : 0;
     f->state_bytes += -f->state_bytes % alignof(double);
-    f->bars_wanted =
-        larger(f->bars_wanted, group->history + (kind->warm_up ? kind->warm_up(feature) : 0));
+    const uint32_t bars = group->history + (kind->warm_up ? kind->warm_up(feature) : 0);
+    f->bars_wanted = larger(f->bars_wanted, bars);
+    /* An input makes do with the history that there is. */
+    if (kind != &pt_feature_input) f->bars_needed = larger(f->bars_needed, bars);
     f->count++;
     group->count++;
     group->width += kind->width;
@@ -71,10 +90,10 @@ static pt_code add_group(pt_features *f, const json_t *json, uint32_t history, p
 }
 
 static void count_bars(pt_features *f) {
-    f->bars_needed = f->bars_wanted;
-    if (f->unit != PT_UNIT_VOLATILITY) return;
     uint32_t history = 0;
     for (size_t i = 0; i < f->group_count; i++) history = larger(history, f->groups[i].history);
+    f->bars_needed = larger(f->bars_needed, history);
+    if (f->unit != PT_UNIT_VOLATILITY) return;
     f->bars_needed = larger(FEWEST_BARS, history + FEWEST_BARS / 2);
     f->bars_wanted = larger(f->bars_wanted, history + PT_VOLATILITY_BARS);
 }

@@ -5,6 +5,7 @@
 
 #include "core/features/account.h"
 #include "core/features/feature.h"
+#include "core/market/input_sources.h"
 
 enum { PT_MOST_GROUPS = 8, PT_MOST_FEATURES = 512, PT_NAME_BYTES = 32 };
 
@@ -31,6 +32,7 @@ typedef struct {
     /* Those of the model's forecasts, whose units are worked out with the features. */
     uint32_t horizons[PT_MOST_HORIZONS];
     size_t horizon_count;
+    pt_input_names inputs; /* Those that every bar must carry, in the order of their first use. */
 
     pt_feature *all;
     size_t count, state_bytes;

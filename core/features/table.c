@@ -120,7 +120,8 @@ static void write_units(pt_bar_units *units, const pt_features *f, const pt_feat
     if (!in->volatility) return;
     units->step_bp = (float)(1e4 * pt_volatility_step_unit(in->volatility, in->season));
     for (size_t i = 0; i < f->horizon_count; i++)
-        units->forecasts[i] = (float)pt_volatility_unit(in->volatility, in->memory, in->season, f->horizons[i]);
+        units->forecasts[i] =
+            (float)pt_volatility_unit(in->volatility, in->memory, in->season, f->horizons[i]);
 }
 
 /* `later` bars follow in the same call. What they would overwrite is not worked out. */
@@ -137,6 +138,7 @@ static void push(pt_table *table, const pt_features *f, const pt_bar *bar, size_
         in.memory = part(table, table->memory_at);
     }
     pt_season season;
+    bool strange = false;
     char *states = (char *)s->rest + volatility_bytes(f);
     for (size_t i = 0; i < f->group_count; i++) {
         const pt_feature_group *g = &f->groups[i];
@@ -144,6 +146,7 @@ static void push(pt_table *table, const pt_features *f, const pt_bar *bar, size_
         for (const pt_feature *x = g->features; x < g->features + g->count; x++) {
             if (x->kind->update) x->kind->update(x, states + x->state_offset, &in);
             if (!values) continue;
+            if (x->kind->out_of_range) strange |= x->kind->out_of_range(states + x->state_offset);
             if (x->kind->needs_season) find_season(&in, &season);
             x->kind->write(x, states + x->state_offset, &in, values + x->column);
         }
@@ -153,6 +156,7 @@ static void push(pt_table *table, const pt_features *f, const pt_bar *bar, size_
     find_season(&in, &season);
     write_units(units, f, &in);
     units->after_jump = pt_jump_is_recent(&s->jump);
+    units->strange_input = strange;
 }
 
 void pt_table_append(pt_table *table, const pt_features *features, const pt_bar *bars,

@@ -17,6 +17,7 @@ typedef struct {
     float step_bp;                     /* An outlook's. */
     float forecasts[PT_MOST_HORIZONS]; /* Each forecast's, which gives a log return. */
     bool after_jump;                   /* See core/features/jump.h. */
+    bool strange_input;                /* One of the user's own was out of range of late. */
 } pt_bar_units;
 
 size_t pt_table_bytes(const pt_features *features, size_t capacity);

@@ -82,7 +82,8 @@ pt_query pt_forecaster_ask(const pt_forecaster *f, const pt_table *table, size_t
         .cost_bp = f->features->unit == PT_UNIT_VOLATILITY ? cost_bp : 0,
         .units = *units,
         .bars_used = t < f->market.bars_wanted ? (uint32_t)t + 1 : f->market.bars_wanted,
-        .out_of_range = units->after_jump || pt_guard_out_of_range(&f->guard, row),
+        .out_of_range =
+            units->after_jump || units->strange_input || pt_guard_out_of_range(&f->guard, row),
     };
 }
 

@@ -30,12 +30,31 @@ static void *borrow(pt_arena *arena, size_t bytes, pt_error *err) {
     return memory;
 }
 
-static const pt_bar *read_bars(const Pareto__V1__Decide *decide, pt_arena *arena, pt_error *err) {
+static pt_code check_inputs(const Pareto__V1__Bar *bar, const pt_input_names *wanted,
+                            pt_error *err) {
+    if (bar->n_inputs != wanted->count) {
+        pt_fail(err, PT_ERR_INVALID, "inputs has %zu value%s, but ", bar->n_inputs,
+                bar->n_inputs == 1 ? "" : "s");
+        return pt_input_list(wanted, err);
+    }
+    for (size_t i = 0; i < wanted->count; i++)
+        if (isinf(bar->inputs[i]))
+            return pt_fail(err, PT_ERR_INVALID,
+                           "the input %s is %g, but must be finite, or NaN where it is missing",
+                           wanted->names[i], bar->inputs[i]);
+    return PT_OK;
+}
+
+static const pt_bar *read_bars(const Pareto__V1__Decide *decide, const pt_input_names *inputs,
+                               pt_arena *arena, pt_error *err) {
     pt_bar *bars = borrow(arena, decide->n_bars * sizeof *bars, err);
     if (!bars) return NULL;
     for (size_t i = 0; i < decide->n_bars; i++) {
         const Pareto__V1__Bar *b = decide->bars[i];
-        bars[i] = (pt_bar){b->time, b->open, b->high, b->low, b->close, b->volume, 0, NULL};
+        bars[i] = (pt_bar){b->time, b->open, b->high, b->low, b->close, b->volume, 0, b->inputs};
+        if (check_inputs(b, inputs, err) == PT_OK) continue;
+        pt_error_prefix(err, "bars[%zu]", i);
+        return NULL;
     }
     return pt_check_bars(bars, decide->n_bars, err) == PT_OK ? bars : NULL;
 }
@@ -81,7 +100,8 @@ pt_code pt_decide_prepare(pt_call *call, const Pareto__V1__Decide *decide, pt_st
     pt_account account;
     if (check_request(decide, call->work.model->market, err) != PT_OK ||
         read_account(&account, decide->account, err) != PT_OK ||
-        !(series.bars = read_bars(decide, arena, err)) || reserve(call, decide, err) != PT_OK)
+        !(series.bars = read_bars(decide, &f->features->inputs, arena, err)) ||
+        reserve(call, decide, err) != PT_OK)
         return err->code;
     /* Last, because it changes the stream. */
     const pt_table *table = *series.stream ? pt_streams_take(streams, &series, limits->streams, err)
@@ -93,5 +113,6 @@ pt_code pt_decide_prepare(pt_call *call, const Pareto__V1__Decide *decide, pt_st
     call->decision->query =
         pt_forecaster_ask(f, table, pt_table_count(table) - 1, &account, cost_bp, call->work.input);
     call->decision->bar = series.bars[series.count - 1];
+    call->decision->bar.inputs = NULL; /* They end with the request. */
     return PT_OK;
 }

@@ -61,6 +61,8 @@ static void describe(Pareto__V1__Model *m, pt_listing *entry, const pt_device_in
     m->bars_wanted = market->bars_wanted;
     m->n_horizons = pt_model_features(model)->horizon_count;
     m->horizons = (uint32_t *)pt_model_features(model)->horizons;
+    m->n_inputs = pt_model_features(model)->inputs.count;
+    m->inputs = (char **)pt_model_features(model)->inputs.names;
     m->max_orders = entry->served->forecaster.trades ? market->max_orders : 0;
     m->discount = (float)market->discount;
 }

@@ -49,6 +49,8 @@ float *pt_bench_states(const pt_model *model, size_t rows) {
     const pt_forecaster f = pt_forecaster_of(model, NULL);
     const size_t first = f.market.bars_needed;
     pt_bar *bars = pt_synthetic_bars(&synthetic, first + rows);
+    static const double inputs[PT_MOST_INPUTS];
+    for (size_t i = 0; bars && i < first + rows; i++) bars[i].inputs = inputs;
     pt_table *table = bars ? pt_table_of(f.features, bars, first + rows) : NULL;
     float *states = table ? calloc(rows, f.input_size * sizeof *states) : NULL;
     for (size_t i = 0; states && i < rows; i++)
