@@ -88,7 +88,7 @@ static pt_code train_on_basket(const pt_run *run, const arguments *a, const pt_b
 static pt_code train_on_bars(const pt_run *run, const void *context, pt_error *err) {
     const arguments *a = context;
     pt_basket_files files;
-    pt_code rc = pt_basket_files_read(&files, &a->basket, err);
+    pt_code rc = pt_basket_files_read(&files, &a->basket, run->resumed, err);
     if (!rc) rc = pt_basket_files_spare(&files, a->out, err);
     if (!rc) rc = train_on_basket(run, a, &files.basket, err);
     pt_basket_files_free(&files);
@@ -134,14 +134,16 @@ static pt_code train_on_tokens(const pt_run *run, const void *context, pt_error 
 
 static bool has_market_options(const arguments *a) {
     return a->symbol || !isnan(a->training.preset.discount) || pt_dates_any(&a->dates) ||
-           pt_costs_any(&a->basket.costs) || a->basket.per_market;
+           pt_costs_any(&a->basket.costs) || a->basket.per_market || a->basket.inputs.columns ||
+           a->basket.inputs.with.count;
 }
 
 static pt_code check_usage(const arguments *a, pt_error *err) {
     if (!a->basket.bars.count == !a->tokens)
         return pt_fail(err, PT_ERR_USAGE, "give either --bars FILE or --tokens FILE");
     if (a->tokens && has_market_options(a))
-        return pt_fail(err, PT_ERR_USAGE, "--symbol, --discount, costs and dates go with --bars");
+        return pt_fail(err, PT_ERR_USAGE,
+                       "--symbol, --discount, costs, inputs and dates go with --bars");
     if (pt_file_same(a->out, a->tokens) || pt_file_same(a->out, a->training.preset.name))
         return pt_fail(err, PT_ERR_USAGE, "%s is named twice, and would be overwritten", a->out);
     return PT_OK;

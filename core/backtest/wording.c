@@ -6,12 +6,18 @@
 
 enum { SENTENCES_BYTES = 1024 };
 
+static bool has_leak(const pt_study *study) {
+    for (size_t i = 0; i < study->fold_count; i++)
+        if (pt_seen_future(study->folds[i].model)) return true;
+    return false;
+}
+
 static bool held_out(const pt_study *study, const pt_outcome *outcome) {
     return !study->seen.partial && outcome->seen_bars == 0;
 }
 
 bool pt_outcome_counts(const pt_study *study, const pt_outcome *outcome) {
-    return held_out(study, outcome) && !pt_study_explores(study);
+    return held_out(study, outcome) && !pt_study_explores(study) && !has_leak(study);
 }
 
 void pt_wording_seen(FILE *out, const pt_study *study, const pt_outcome *outcome) {
@@ -64,6 +70,9 @@ void pt_wording_title(FILE *out, const pt_study *study, const pt_outcome *outcom
 static const char *main_verdict(const pt_study *study, const pt_outcome *outcome) {
     const pt_portfolio *model = &outcome->model;
     bool profitable = model->statistics.net_profit > 0;
+    if (has_leak(study))
+        return "Training found that one of the model's inputs holds the future, so this result "
+               "cannot be had live.";
     if (profitable && outcome->seen_bars > 0)
         return "It made money, which says little about new bars.";
     if (profitable && pt_study_explores(study))

@@ -47,7 +47,7 @@ struct pt_feature {
     const pt_feature_kind *kind;
     uint32_t period, fast, slow;
     bool relative; /* In units of the bar's own volatility or usual volume. */
-    pt_input input;
+    pt_own_input input;
 
     uint32_t column;     /* Of its first value, within its group. */
     size_t state_offset; /* Within the state of all the model's features. */

@@ -29,7 +29,7 @@ json_t *pt_features_of_article(void) {
 
 static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
 
-static pt_code add_input(pt_input_names *inputs, pt_input *input, pt_error *err) {
+static pt_code add_input(pt_input_names *inputs, pt_own_input *input, pt_error *err) {
     const size_t length = strlen(input->name);
     /* It must fit in a list of columns. */
     if (!length || strchr(input->name, ',') || *input->name == ' ' ||

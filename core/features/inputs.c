@@ -44,7 +44,7 @@ static size_t state_bytes(const pt_feature *f) {
     return sizeof(state);
 }
 
-static bool follows_moves(const pt_input *input) {
+static bool follows_moves(const pt_own_input *input) {
     return input->scaling == PT_SCALING_CHANGE || input->scaling == PT_SCALING_DISTANCE;
 }
 
@@ -58,7 +58,7 @@ static double fade(double sum, double bars) {
 
 /* A missing value counts as unchanged. The distance is kept instead of the mean, which rounding
  * would hold a little away from a constant value for ever. */
-static void follow(const pt_input *input, state *s, double x) {
+static void follow(const pt_own_input *input, state *s, double x) {
     const double change = s->remembered && !isnan(x) ? x - s->last : 0;
     s->move = input->scaling == PT_SCALING_CHANGE ? change : fade(s->move, MEAN_BARS) + change;
     s->roots = fade(s->roots, SIZE_BARS) + sqrt(fabs(s->move));
@@ -68,7 +68,7 @@ static void follow(const pt_input *input, state *s, double x) {
 }
 
 static void update(const pt_feature *f, void *memory, const pt_feature_bar *in) {
-    const pt_input *input = &f->input;
+    const pt_own_input *input = &f->input;
     const double x = pt_input_value(in->bar, input->index);
     state *s = memory;
     if (follows_moves(input))
@@ -79,7 +79,7 @@ static void update(const pt_feature *f, void *memory, const pt_feature_bar *in) 
         s->strange -= s->strange > 0;
 }
 
-static double scaled(const pt_input *input, const state *s, double x) {
+static double scaled(const pt_own_input *input, const state *s, double x) {
     if (input->scaling == PT_SCALING_MISSING) return isnan(x) ? PT_INPUT_LIMIT / 2 : 0;
     if (input->scaling == PT_SCALING_LEVEL)
         return isnan(x) ? 0 : pt_input_squash((x - input->center) / input->scale);

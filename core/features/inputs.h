@@ -19,7 +19,7 @@ typedef struct {
     double center, scale; /* Of a level. */
     double reach;         /* A level further than this from its center is out of range; 0 never. */
     uint32_t index;       /* Within a bar's inputs. */
-} pt_input;
+} pt_own_input;
 
 /* Values are cut off here, so that no difference or sum of them overflows. */
 #define PT_INPUT_LARGEST 1e150

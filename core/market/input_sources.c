@@ -21,14 +21,14 @@ pt_code pt_input_list(const pt_input_names *wanted, pt_error *err) {
     return err->code;
 }
 
-static pt_input_names names_of(const pt_bar_file *file) {
+pt_input_names pt_input_names_of(const pt_bar_file *file) {
     pt_input_names own = {.count = file->input_count};
     for (size_t i = 0; i < own.count; i++) own.names[i] = file->input_names[i];
     return own;
 }
 
 pt_code pt_input_check(const pt_input_names *wanted, const pt_bar_file *file, pt_error *err) {
-    const pt_input_names own = names_of(file);
+    const pt_input_names own = pt_input_names_of(file);
     for (size_t i = 0; i < wanted->count; i++) {
         const size_t at = pt_input_find(&own, wanted->names[i]);
         if (at == i && i < own.count) continue;
@@ -124,7 +124,7 @@ static pt_code join(pt_bar_file *file, const pt_other_symbol *other, pt_error *e
 
 /* The file has the wanted inputs, and no others. */
 static void reorder(pt_bar_file *file, const pt_input_names *wanted) {
-    const pt_input_names own = names_of(file);
+    const pt_input_names own = pt_input_names_of(file);
     size_t from[PT_MOST_INPUTS];
     for (size_t i = 0; i < wanted->count; i++) from[i] = pt_input_find(&own, wanted->names[i]);
     for (size_t t = 0; t < file->count; t++) {
@@ -140,7 +140,7 @@ pt_code pt_input_join(pt_bar_file *file, const pt_input_sources *s, pt_error *er
     for (size_t i = 0; i < s->other_count; i++)
         if (join(file, &s->others[i], err)) return err->code;
     if (!s->wanted || !s->other_count) return PT_OK;
-    const pt_input_names own = names_of(file);
+    const pt_input_names own = pt_input_names_of(file);
     for (size_t i = 0; i < s->wanted->count; i++)
         if (pt_input_find(&own, s->wanted->names[i]) == own.count)
             return pt_input_check(s->wanted, file, err);

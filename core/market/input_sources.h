@@ -36,5 +36,6 @@ pt_code pt_input_join(pt_bar_file *file, const pt_input_sources *sources, pt_err
 pt_code pt_input_check(const pt_input_names *wanted, const pt_bar_file *file, pt_error *err);
 /* Ends err's message with "the model reads funding, flow", and returns its code. */
 pt_code pt_input_list(const pt_input_names *wanted, pt_error *err);
+pt_input_names pt_input_names_of(const pt_bar_file *file);
 /* The index of a name, or the count if it is not there. */
 size_t pt_input_find(const pt_input_names *inputs, const char *name);

@@ -110,6 +110,8 @@ static pt_code play_market(match *m, const pt_member *member, const pt_market_su
                            pt_error *err) {
     const pt_bar_file *file = member->file;
     pt_part part = market->parts.validation;
+    if (pt_input_check(&pt_model_features(m->present)->inputs, file, err))
+        return pt_error_prefix(err, "for the present model");
     if (choose_bars(&part, file->bars, m->present, err)) return err->code;
     if (!pt_part_size(&part)) return PT_OK;
     const pt_scoring scoring = {m->model,

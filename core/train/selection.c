@@ -12,7 +12,7 @@ enum {
     PAIR_BINS = 6, /* For each of two. */
     MERGED = BINS / PAIR_BINS,
     CELLS = PAIR_BINS * PAIR_BINS,
-    PAIR_BARS = 32,       /* Within this many newest bars, every pair is tried. */
+    PAIR_INPUTS = 384,    /* Within this many of the newest, every pair is tried. */
     MOST_TERMS = 24,      /* For each search. */
     MOST_SAMPLES = 200000 /* The newest; this bounds the time. */
 };
@@ -73,9 +73,13 @@ static void fill_bins(selector *s, float *values) {
         qsort(values, bars, sizeof *values, compare_floats);
         for (size_t bin = 1; bin < BINS; bin++) bounds[bin] = values[bars * bin / BINS];
         gather_column(s, f, values);
-        for (size_t t = 0; t < bars; t++)
+        /* A value that is many of the bounds takes their middle bin, so a rare flag has its own. */
+        for (size_t t = 0; t < bars; t++) {
+            unsigned halves = 1;
             for (size_t bin = 1; bin < BINS; bin++)
-                s->bins[f * bars + t] += values[t] >= bounds[bin];
+                halves += (unsigned)(values[t] >= bounds[bin]) + (values[t] > bounds[bin]);
+            s->bins[f * bars + t] = (uint8_t)(halves / 2);
+        }
     }
 }
 
@@ -202,7 +206,7 @@ static bool is_anchor(const selector *s, size_t input) {
  * its square. */
 static pt_code search_pairs(selector *s, pt_error *err) {
     size_t inputs = s->history * s->width;
-    size_t recent = s->history < PAIR_BARS ? inputs : (size_t)PAIR_BARS * s->width;
+    size_t recent = inputs < PAIR_INPUTS ? inputs : PAIR_INPUTS;
     s->term_count = 0;
     for (size_t a = 0; a < inputs; a++) {
         size_t partners = is_anchor(s, a) ? inputs : a < recent ? recent : 0;

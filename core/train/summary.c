@@ -13,7 +13,10 @@ static void print_lags(const pt_feature_group *group, const bool *selected, size
     for (size_t first = 0, end; first < group->history; first = end + 1) {
         for (end = first; end < group->history && selected[end * group->width + column];) end++;
         if (end == first) continue;
-        if (runs++ == 0) fprintf(out, " %s", pt_feature_group_column(group, column)->kind->name);
+        if (runs++ == 0) {
+            fputc(' ', out);
+            pt_feature_print(out, pt_feature_group_column(group, column));
+        }
         fprintf(out, "%c%zu", runs == 1 ? '[' : ',', first);
         if (end > first + 1) fprintf(out, "-%zu", end - 1);
     }
@@ -55,6 +58,7 @@ pt_code pt_summary_describe(pt_summary *s, const pt_corpus *corpus, pt_error *er
     if (!(s->markets = calloc(s->basket->count, sizeof *s->markets))) return pt_fail_memory(err);
     for (const pt_dataset *data = corpus->markets; data < corpus->markets + corpus->count; data++)
         s->markets[data->index] = (pt_market_summary){true, data->parts, data->sim.costs};
+    if (pt_leaks_find(&s->leaks, corpus, err)) return err->code;
     size_t size;
     FILE *out = open_memstream(&s->costs_text, &size);
     if (!out) return pt_fail_memory(err);
@@ -139,6 +143,7 @@ void pt_summary_print(const pt_summary *s, FILE *out) {
     else
         fputs("None of the bars' values told where the price goes next.\n", out);
     print_verdict(s, parts, out);
+    pt_leaks_print(&s->leaks, out);
 }
 
 /* A model that never opens an order cannot lose. But if what it learned clearly fails on

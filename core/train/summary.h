@@ -5,6 +5,7 @@
 
 #include "core/train/evaluation.h"
 #include "core/train/forecast_check.h"
+#include "core/train/leaks.h"
 #include "core/train/loop.h"
 
 /* What became of one of the basket's markets. */
@@ -24,6 +25,7 @@ typedef struct {
     bool interrupted;  /* Then nothing was evaluated. */
     char *inputs;      /* Those selected for the outlooks, as "body[0,5-7] hour[0]". */
     pt_loop_result outlooks, forecasts; /* No steps for a stage that was not run. */
+    pt_leaks leaks;
     pt_edge_choice edge;
     pt_result validation, test; /* Zero for an empty part. */
     pt_forecast_check forecast_check;

@@ -7,6 +7,7 @@
 #include "core/model/runs.h"
 #include "core/train/design.h"
 #include "core/train/forecasts.h"
+#include "core/train/inputs.h"
 #include "core/train/outlooks.h"
 #include "core/train/record.h"
 #include "core/train/resume.h"
@@ -49,12 +50,29 @@ static pt_model *make_model(const pt_run *run, const pt_train_job *job, pt_error
     return NULL;
 }
 
+/* How the bars' own inputs are scaled follows from the training parts, so the model that reads them
+ * is designed once the bars have been split for one that does not. */
+static pt_code read_corpus(const pt_run *run, const pt_basket *basket, const pt_dates *dates,
+                           pt_model **model, pt_corpus *corpus, pt_error *err) {
+    if (!run->resumed && !pt_model_features(*model)->inputs.count &&
+        basket->members->file->input_count) {
+        if (pt_corpus_read(corpus, basket, dates, *model, NULL, err)) return err->code;
+        pt_model *plain = *model;
+        *model = pt_inputs_design(run->preset, run->seed, plain, basket, corpus, err);
+        pt_corpus_free(corpus);
+        *corpus = (pt_corpus){0};
+        pt_model_free(plain);
+    }
+    if (!*model || pt_inputs_check(basket, *model, err)) return err->code;
+    return pt_corpus_read(corpus, basket, dates, *model, run->resumed, err);
+}
+
 pt_model *pt_train_prepare(const pt_run *run, const pt_train_job *job, pt_corpus *corpus,
                            pt_summary *summary, pt_error *err) {
     *corpus = (pt_corpus){0};
     *summary = (pt_summary){&job->basket, .dates = pt_resume_dates(run, &job->dates)};
     pt_model *model = check_job(run, job, err) ? NULL : make_model(run, job, err);
-    if (model && !pt_corpus_read(corpus, &job->basket, &summary->dates, model, run->resumed, err) &&
+    if (model && !read_corpus(run, &job->basket, &summary->dates, &model, corpus, err) &&
         !pt_summary_describe(summary, corpus, err))
         return model;
     pt_model_free(model);

@@ -24,6 +24,7 @@ class Bar:
     low: int
     close: int
     volume: int
+    inputs: dict[str, float]
 
     @property
     def body(self) -> int:
@@ -39,6 +40,8 @@ class Rule:
     drift: float = 24
     spread: int = 5
     wild: bool = False  # With fat tails, busy hours and spells of high volatility.
+    # Draws a bar's further columns from those of the bar before.
+    inputs: Callable[[random.Random, dict[str, float]], dict[str, float]] = lambda rng, last: {}
 
 
 def sign(x: float) -> int:
@@ -48,6 +51,19 @@ def sign(x: float) -> int:
 def far_from_mean(bars: list[Bar]) -> float:
     distance = bars[-1].close - sum(bar.close for bar in bars[-14:]) / 14
     return -sign(distance) if abs(distance) > 150 else 0
+
+
+def own_inputs(rng: random.Random, last: dict[str, float]) -> dict[str, float]:
+    """Noise with heavy tails, a level that wanders and grows, and a flag on one bar in 20."""
+    return {
+        "flow": rng.gauss(0, 1) / max(rng.random(), 1e-3),
+        "interest": last.get("interest", 1e6) * math.exp(rng.gauss(1e-4, 0.01)),
+        "news": float(rng.random() < 0.05),
+    }
+
+
+def two_columns(rng: random.Random, last: dict[str, float]) -> dict[str, float]:
+    return {"funding": rng.gauss(0, 1e-4), "flow": rng.gauss(0, 300)}
 
 
 RULES = {
@@ -72,6 +88,27 @@ RULES = {
     ),
     "costly": Rule("follows body 17, spread 15", lambda b: sign(b[-18].body), spread=15),
     "wild": Rule("follows body 8, in wild noise", lambda b: sign(b[-9].body), wild=True),
+    "column": Rule(
+        "follows one of two extra columns, two bars back",
+        lambda b: sign(b[-3].inputs["flow"]),
+        inputs=two_columns,
+    ),
+    "tails": Rule(
+        "follows a column with heavy tails, two bars back",
+        lambda b: sign(b[-3].inputs["flow"]),
+        inputs=own_inputs,
+    ),
+    "drifting": Rule(
+        "follows the last change of a drifting column",
+        lambda b: sign(b[-1].inputs["interest"] - b[-2].inputs["interest"]),
+        inputs=own_inputs,
+    ),
+    "flag": Rule(
+        "rises two bars after a flag, twice as strongly",
+        lambda b: b[-3].inputs["news"],
+        drift=48,
+        inputs=own_inputs,
+    ),
 }
 
 
@@ -92,7 +129,8 @@ def generate(rule: Rule, seed: int) -> tuple[list[Bar], list[float]]:
         close = price + round(drifts[-1] + 2e-5 * (START_POINTS - price) + rng.gauss(0, size))
         high = max(price, close) + round(abs(rng.gauss(0, size / 3)))
         low = min(price, close) - round(abs(rng.gauss(0, size / 3)))
-        bars.append(Bar(time, price, high, low, close, rng.randrange(500, 4500)))
+        inputs = rule.inputs(rng, bars[-1].inputs if bars else {})
+        bars.append(Bar(time, price, high, low, close, rng.randrange(500, 4500), inputs))
         drifts.append(rule.drift * rule.signal(bars) if t >= 20 else 0)
         price = close
     return bars, drifts[1:]
@@ -113,12 +151,19 @@ def oracle(bars: list[Bar], drifts: list[float], spread: int) -> int:
     return points
 
 
+def options(rule: Rule) -> str:
+    """What `pareto train` needs to read the market's further columns."""
+    names = ",".join(rule.inputs(random.Random(0), {}))
+    return f"--inputs {names}" if names else ""
+
+
 def write(path: Path, rule: Rule, seed: int) -> int:
     """Saves a market as CSV, and returns its oracle's points."""
     bars, drifts = generate(rule, seed)
     with path.open("w") as file:
-        print("time,open,high,low,close,volume,spread", file=file)
+        print("time,open,high,low,close,volume,spread", *bars[0].inputs, sep=",", file=file)
         for bar in bars:
             prices = (f"{points / 1e5:.5f}" for points in (bar.open, bar.high, bar.low, bar.close))
-            print(bar.time, *prices, bar.volume, rule.spread, sep=",", file=file)
+            rest = (bar.volume, rule.spread, *bar.inputs.values())
+            print(bar.time, *prices, *rest, sep=",", file=file)
     return oracle(bars, drifts, rule.spread)

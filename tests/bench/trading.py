@@ -81,7 +81,8 @@ def planted(work: Path) -> str:
     ]
     for seed, rule in enumerate(markets.RULES.values()):
         oracle = markets.write(bars := work / "rule.csv", rule, seed)
-        rows.append(beside_oracle(rule.description, train(work, bars, PLANTED_SPLIT), oracle))
+        run = train(work, bars, f"{PLANTED_SPLIT} {markets.options(rule)}")
+        rows.append(beside_oracle(rule.description, run, oracle))
     return table("market, orders, net points, oracle, share", rows)
 
 

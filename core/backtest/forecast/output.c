@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/times.h"
+#include "core/backtest/seen.h"
 #include "core/forecast/scorecard_output.h"
 #include "core/report/fan_chart.h"
 #include "core/report/page.h"
@@ -50,6 +51,10 @@ pt_forecast_words pt_forecast_study_say(const pt_forecast_study *study) {
         snprintf(w.warning, sizeof w.warning,
                  "The last bars are out of range: a crash, a split or a wrong price? Trust this "
                  "forecast less.");
+    if (pt_seen_future(study->scoring.model))
+        snprintf(w.warning, sizeof w.warning,
+                 "Training found that one of the model's inputs holds the future, so these scores "
+                 "cannot be had live.");
     say_seen(w.seen, sizeof w.seen, study);
     return w;
 }

@@ -3,19 +3,11 @@
 #include <stdlib.h>
 
 #include "core/backtest/cache.h"
-#include "core/backtest/importance.h"
 #include "core/backtest/timeline.h"
 #include "core/report/chart.h"
 #include "core/report/scorecard_page.h"
 
-enum {
-    WIDE = 1040,
-    NARROW = 660,
-    HALF = 520,
-    ORDERS_SHOWN = 60,
-    FOLDS_SHOWN = 100,
-    FAN_BARS = 168
-};
+enum { WIDE = 1040, NARROW = 660, ORDERS_SHOWN = 60, FOLDS_SHOWN = 100, FAN_BARS = 168 };
 
 static pt_chart series_chart(FILE *out, int width, int height, size_t count) {
     return (pt_chart){out, width, height, {0, (double)count - 1}, PT_EXTENT_EMPTY};
@@ -167,33 +159,5 @@ pt_code pt_draw_calibration(FILE *out, const pt_scene *scene, pt_error *err) {
     (void)err;
     pt_calibration_chart(out, pt_calibration_levels, scene->period->outcome.calibration.coverage,
                          PT_LEVELS);
-    return PT_OK;
-}
-
-/* Without names, each column stands for `step` ages. */
-static void draw_columns(FILE *out, const char *title, const double *values, size_t count,
-                         const char *const *names, size_t step) {
-    pt_chart chart = {out, HALF, 200, {-0.5, (double)count - 0.5}, {0, 0}};
-    pt_extent_add(&chart.y, values, count);
-    pt_chart_open(&chart, title);
-    for (size_t i = 0; i < count; i++) {
-        double x = (double)i;
-        pt_chart_box(&chart, "column", (pt_extent){x - 0.36, x + 0.36}, (pt_extent){0, values[i]});
-        char number[48];
-        snprintf(number, sizeof number, step > 1 ? "%zu–%zu" : "%zu", i * step, (i + 1) * step - 1);
-        if (step <= 1 || i % 4 == 0) pt_chart_x_label(&chart, x, names ? names[i] : number);
-    }
-    pt_chart_close(&chart);
-}
-
-pt_code pt_draw_importance(FILE *out, const pt_scene *scene, pt_error *err) {
-    pt_importance importance;
-    if (pt_importance_measure(&importance, scene->setup, err)) return err->code;
-    fputs("<div class='halves'>\n", out);
-    draw_columns(out, "By feature", importance.features, importance.feature_count, importance.names,
-                 0);
-    draw_columns(out, "By age", importance.ages, importance.age_count, NULL,
-                 importance.bars_per_age);
-    fputs("</div>\n", out);
     return PT_OK;
 }

@@ -16,5 +16,5 @@ typedef pt_code pt_draw(FILE *out, const pt_scene *scene, pt_error *err);
 
 pt_draw pt_draw_equity, pt_draw_drawdown, pt_draw_costs;
 pt_draw pt_draw_orders, pt_draw_fan, pt_draw_calibration;
-/* Two pictures: by feature, and by the age of the bar. */
+/* A ranking of the features, and a picture by the age of the bar. */
 pt_draw pt_draw_importance;

@@ -50,8 +50,9 @@ static const panel outlook_panels[] = {
 
 static const panel input_panels[] = {
     {"wide", "What the model relies on",
-     "How far the outlook of buy moves, in basis points, when inputs are held at their training "
-     "mean: by feature, and by bars before the newest.",
+     "How far the outlook of buy and the nearest forecast move, in basis points, when a feature or "
+     "<b>one of your inputs</b> is held at its usual value; and the outlook, when a bar so many "
+     "before the newest is.",
      pt_draw_importance},
     {0},
 };
