@@ -49,7 +49,7 @@ const char *pt_sheet_text(const pt_sheet_column *column, size_t row,
 }
 
 /* A spreadsheet would run a text that begins like a formula. */
-static void put_quoted(FILE *out, const char *text) {
+void pt_sheet_quote(FILE *out, const char *text) {
     fputs(*text && strchr("=+-@\t\r", *text) ? "\"'" : "\"", out);
     for (; *text; text++) {
         if (*text == '"') fputc('"', out);
@@ -60,7 +60,7 @@ static void put_quoted(FILE *out, const char *text) {
 
 static void put_cell(FILE *out, const char *text, bool quoted, bool last) {
     if (quoted)
-        put_quoted(out, text);
+        pt_sheet_quote(out, text);
     else
         fputs(text, out);
     fputc(last ? '\n' : ',', out);

@@ -43,3 +43,5 @@ const char *pt_sheet_text(const pt_sheet_column *column, size_t row,
                           char room[PT_SHEET_CELL_BYTES]);
 /* The header, and the rows from `first` up to `end`. */
 void pt_sheet_write_csv(FILE *out, const pt_sheet *sheet, size_t first, size_t end);
+/* Writes anybody's text as a cell of CSV that stays text. */
+void pt_sheet_quote(FILE *out, const char *text);

@@ -1,7 +1,5 @@
 #include "client/cli/study_files.h"
 
-#include <stdlib.h>
-
 #include "base/file.h"
 #include "client/cli/json_output.h"
 #include "core/backtest/output.h"
@@ -15,6 +13,8 @@ static const pt_setting options[] = {
     {PATH("trades", TRADES), .help = "Write each order as CSV."},
     {PATH("equity", EQUITY), .help = "Write the account's equity after each bar as CSV."},
     {PATH("decisions", DECISIONS), .help = "Write each bar's decision as CSV."},
+    {PATH("forecasts", FORECASTS),
+     .help = "Write each bar's forecasts as CSV, as pareto forecast does."},
 };
 
 const pt_option_group pt_study_file_group = {
@@ -49,25 +49,25 @@ static pt_code write_csv(FILE *out, size_t which, const pt_study *study, pt_erro
     return rc;
 }
 
-/* Through memory, so that a failure leaves an earlier file whole. */
-static pt_code save(size_t which, const char *path, const pt_study *study, const char *subject,
-                    pt_error *err) {
-    char *bytes = NULL;
-    size_t size;
-    FILE *out = open_memstream(&bytes, &size);
-    if (!out) return pt_fail_memory(err);
-    pt_code rc = which == PT_FILE_REPORT ? pt_report_write(out, study, subject, err)
-                                         : write_csv(out, which, study, err);
-    if (ferror(out) | fclose(out)) rc = pt_fail_memory(err);
-    if (!rc) rc = pt_file_write(path, bytes, size, err);
-    free(bytes);
-    return rc;
+typedef struct {
+    size_t which;
+    const pt_study *study;
+    const char *subject;
+} document;
+
+static pt_code print(FILE *out, void *context, pt_error *err) {
+    const document *d = context;
+    if (d->which == PT_FILE_REPORT) return pt_report_write(out, d->study, d->subject, err);
+    if (d->which == PT_FILE_FORECASTS) return pt_output_forecasts(out, d->study, err);
+    return write_csv(out, d->which, d->study, err);
 }
 
 pt_code pt_study_files_write(const pt_study_files *files, const pt_study *study,
                              const char *subject, pt_error *err) {
     for (size_t i = 0; i < PT_STUDY_FILES; i++)
-        if (files->paths[i] && save(i, files->paths[i], study, subject, err)) return err->code;
+        if (files->paths[i] &&
+            pt_file_print(files->paths[i], print, &(document){i, study, subject}, err))
+            return err->code;
     if (files->json) return pt_json_print(pt_output_json(study), err);
     pt_output_text(stdout, study);
     return PT_OK;

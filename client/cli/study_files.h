@@ -4,7 +4,14 @@
 #include "client/cli/basket_files.h"
 #include "core/backtest/study.h"
 
-enum { PT_FILE_REPORT, PT_FILE_DECISIONS, PT_FILE_TRADES, PT_FILE_EQUITY, PT_STUDY_FILES };
+enum {
+    PT_FILE_REPORT,
+    PT_FILE_DECISIONS,
+    PT_FILE_TRADES,
+    PT_FILE_EQUITY,
+    PT_FILE_FORECASTS,
+    PT_STUDY_FILES
+};
 
 typedef struct {
     bool json;

@@ -20,3 +20,6 @@ pt_output_sheet pt_output_decisions;
 pt_output_sheet pt_output_trades;
 /* The portfolio's equity at the end of each bar, beside that of buying and holding. */
 pt_output_sheet pt_output_equity;
+
+/* CSV with a row for each bar and horizon, as in core/forecast/csv.h; the newest bars' too. */
+pt_code pt_output_forecasts(FILE *out, const pt_study *study, pt_error *err);

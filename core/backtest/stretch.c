@@ -45,3 +45,15 @@ pt_sweep pt_stretch_sweep(const pt_study *study, size_t fold, const pt_backtest_
                       .threads = study->options.threads,
                       .interrupted = study->options.interrupted};
 }
+
+pt_sweep pt_stretch_all_forecasts(const pt_study *study, size_t fold, const pt_market_run *m) {
+    const pt_study_fold *f = &study->folds[fold];
+    const pt_sim *sim = m->sim;
+    pt_backtest_setup bars = pt_stretch_bars(study, fold, m);
+    if (bars.end + PT_SIM_STEP_BARS == sim->count) {
+        bars.end = pt_bars_find(sim->bars, sim->count,
+                                f->to < study->options.to ? f->to : study->options.to);
+        bars.first = pt_clamp(pt_bars_find(sim->bars, sim->count, f->from), bars.first, SIZE_MAX);
+    }
+    return pt_stretch_sweep(study, fold, &bars);
+}

@@ -21,3 +21,6 @@ void pt_stretch_close(pt_stretch *stretch);
 /* A sweep of the fold's forecasts on those bars, yet without its callbacks. It counts bars from the
  * setup's `table_first`. */
 pt_sweep pt_stretch_sweep(const pt_study *study, size_t fold, const pt_backtest_setup *bars);
+/* The same for a market's bars in the fold, with the file's last ones: they have no fill, but they
+ * have forecasts. */
+pt_sweep pt_stretch_all_forecasts(const pt_study *study, size_t fold, const pt_market_run *market);

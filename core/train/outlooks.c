@@ -2,14 +2,17 @@
 
 #include <string.h>
 
+#include "base/clamp.h"
 #include "core/train/evaluation.h"
 #include "core/train/initialization.h"
 #include "core/train/selection.h"
 
 enum {
     HOURS_SELECTED = 24,
-    /* With no input selected, all that is left to learn is the distribution's shape. */
-    STEPS_WITHOUT_INPUTS = 300,
+    /* With no input selected, all that is left to learn is the distribution's shape. That gets a
+     * tenth of the steps, within these bounds. */
+    FEWEST_BLIND_STEPS = 40,
+    MOST_BLIND_STEPS = 300,
 };
 
 static size_t model_bytes(const pt_model *model) {
@@ -81,9 +84,10 @@ static pt_code select_inputs(pt_outlook_trainer *t, const pt_run *run, pt_error 
 static pt_schedule schedule_of(const pt_outlook_trainer *t, const pt_preset *preset) {
     pt_schedule schedule = pt_schedule_within(&preset->training, t->corpus->samples);
     size_t inputs = pt_feature_group_size(pt_corpus_group(t->corpus));
-    if (schedule.patience && !memchr(t->selected, true, inputs) &&
-        schedule.steps > STEPS_WITHOUT_INPUTS) {
-        schedule.steps = STEPS_WITHOUT_INPUTS;
+    uint32_t blind =
+        (uint32_t)pt_clamp(preset->training.steps / 10, FEWEST_BLIND_STEPS, MOST_BLIND_STEPS);
+    if (schedule.patience && !memchr(t->selected, true, inputs) && schedule.steps > blind) {
+        schedule.steps = blind;
         schedule.checks = 1;
     }
     return schedule;

@@ -81,12 +81,11 @@ static pt_part part_of(const pt_bar_file *file, size_t first, size_t end, size_t
 
 static pt_code too_few(const char *name, size_t count, size_t least, const pt_bar_file *file,
                        size_t needed, pt_error *err) {
-    return pt_fail(
-        err, PT_ERR_MORE_BARS,
-        "too few bars: the %s part has %zu to decide on and needs %zu; the file's %zu bars "
-        "end at %s, and the first %zu serve only as history",
-        name, count, least, file->count, pt_time_format(file->bars[file->count - 1].time).text,
-        needed - 1);
+    return pt_fail(err, PT_ERR_MORE_BARS,
+                   "too few bars: the %s part has %zu to decide on and needs %zu; all %zu bars "
+                   "end at %s, and the first %zu serve only as history",
+                   name, count, least, file->count,
+                   pt_time_format(file->bars[file->count - 1].time).text, needed - 1);
 }
 
 pt_split_needs pt_split_needs_of(const pt_features *features) {
@@ -102,6 +101,7 @@ pt_code pt_split_by_time(pt_split *parts, const pt_bar_file *file, pt_split_need
                          const pt_dates *dates, const pt_seen *seen, pt_error *err) {
     if (check_order(dates, err) != PT_OK) return err->code;
     const size_t needed = needs.history;
+    if (!file->count) return pt_fail(err, PT_ERR_MORE_BARS, "there are no bars to train on");
     if (file->count < needed + PT_SIM_STEP_BARS)
         return too_few("training", 0, needs.training, file, needed, err);
     size_t last = file->count - PT_SIM_STEP_BARS;

@@ -27,6 +27,7 @@ SECTIONS: dict[str, tuple[str, str | list[str]]] = {
     "keras": ("the Transformer beside Keras", "keras_peer"),
     "keep": ("what keeping only the best keys buys", "keep"),
     "trading": ("what training finds in planted and real markets", "trading"),
+    "walking": ("baskets and walk-forward tests, on real and planted markets", "walking"),
 }
 
 
