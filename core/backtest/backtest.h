@@ -32,7 +32,8 @@ pt_code pt_backtest_run(const pt_backtest_setup *setup, const double *min_edges_
                         pt_backtest *results, pt_calibration *calibration, pt_error *err);
 void pt_backtest_free(pt_backtest *backtest);
 
-/* The same in stretches, each of which may have another model. Open orders carry over. */
+/* The same in stretches, each of which may have another model. Open orders carry over,
+ * except to a model that never trades. */
 typedef struct pt_walk pt_walk;
 
 /* Returns a walk over the bars from first up to end, which fills in the runs and the calibration;

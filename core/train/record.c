@@ -33,7 +33,7 @@ static json_t *with_markets(json_t *record, const pt_summary *s, const json_t *e
 static json_t *usual_costs(const pt_summary *s, const json_t *earlier) {
     if (s->basket->count == 1) return pt_costs_to_json(&s->markets->costs);
     pt_costs given = s->basket->costs;
-    if (!pt_costs_any(&given) && json_object_get(earlier, "markets"))
+    if (!pt_costs_any(&given) && json_object_get(earlier, "costs"))
         return json_deep_copy(json_object_get(earlier, "costs"));
     given.point_found = isnan(given.point);
     return pt_costs_to_json(&given);

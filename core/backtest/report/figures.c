@@ -82,7 +82,7 @@ pt_code pt_draw_costs(FILE *out, const pt_scene *scene, pt_error *err) {
     pt_chart_dot(&chart, "outcome", s->cost_bp, s->net_bp);
     for (size_t i = 0; i < PT_COST_STEPS; i++) {
         char label[32];
-        snprintf(label, sizeof label, "%.3g bp", steps[i].cost_bp);
+        snprintf(label, sizeof label, "%.2f", steps[i].cost_bp);
         pt_chart_x_label(&chart, steps[i].cost_bp, label);
     }
     pt_chart_close(&chart);

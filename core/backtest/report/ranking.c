@@ -6,6 +6,8 @@
 
 enum { WIDTH = 520, HEIGHT = 260 };
 
+static const double invisible_bp = 1e-6;
+
 static void put_features(FILE *out, const pt_importance *importance, bool forecasts) {
     fprintf(out, "<div class='ranking'><table>\n<tr><th>By feature<th>outlook%s<th>\n",
             forecasts ? "<th>forecast" : "");
@@ -44,6 +46,11 @@ pt_code pt_draw_importance(FILE *out, const pt_scene *scene, pt_error *err) {
     pt_importance importance;
     if (pt_importance_measure(&importance, scene->setup, study->model, study->device, err))
         return err->code;
+    const pt_effect most = importance.features->effect;
+    if (most.outlook + most.forecast < invisible_bp) {
+        fputs("<p>None of the features that it could select moves its outlooks.</p>\n", out);
+        return PT_OK;
+    }
     fputs("<div class='halves'>\n", out);
     put_features(out, &importance, pt_model_features(study->model)->horizon_count > 0);
     draw_ages(out, &importance);

@@ -24,7 +24,7 @@ static const panel account_panels[] = {
      pt_draw_equity},
     {"drawdown", "Drawdown", "The fall of equity from its peak.", pt_draw_drawdown},
     {"costs", "Profit against cost",
-     "The same orders' net basis points, by the cost of each. The dot is what they paid.",
+     "The same orders' net basis points, by the cost of each in bp. The dot is what they paid.",
      pt_draw_costs},
     {0},
 };

@@ -4,6 +4,7 @@
 #include "core/market/synthetic.h"
 #include "core/train/walk_forward.h"
 #include "tests/support/suite.h"
+#include "tests/support/trading.h"
 
 enum { MARKETS = 2, BARS = 1100, FROM = 500, EVERY = 250, FOLDS = 3 };
 
@@ -118,6 +119,28 @@ START_TEST(later_bars_change_no_earlier_model_or_decision) {
     pt_walk_forward_free(&before);
 }
 
+START_TEST(an_open_order_passes_to_the_next_model_unless_that_never_trades) {
+    char *path = pt_test_save_trader("buyer", (pt_test_trader){.expected = (float[]){9, 0, -9, 1}});
+    pt_model *models[FOLDS];
+    for (size_t i = 0; i < FOLDS; i++) models[i] = pt_model_load(path, &err);
+    pt_market market = *pt_model_market(models[2]);
+    market.min_edge_bp = PT_NEVER_TRADE_BP;
+    pt_test_ok(!pt_model_set_market(models[2], &market, &err), &err);
+    size_t count;
+    pt_fold *folds = pt_folds_plan(&job, &count, &err);
+    pt_study study;
+    pt_test_ok(!pt_folds_join(&study, &job, folds, models, FOLDS,
+                              &(pt_study_options)PT_STUDY_DEFAULTS, &err),
+               &err);
+    const pt_ledger *ledger = &study.periods->markets->model.ledger;
+    ck_assert_uint_eq(ledger->order_count, 1);
+    ck_assert_uint_lt(ledger->orders->opened, FROM + EVERY);
+    ck_assert_uint_eq(ledger->orders->closed, FROM + 2 * EVERY + 1);
+    pt_study_free(&study);
+    free(folds);
+    for (size_t i = 0; i < FOLDS; i++) pt_model_free(models[i]);
+}
+
 START_TEST(a_resumed_model_must_not_know_a_folds_bars) {
     size_t count;
     pt_fold *folds = pt_folds_plan(&job, &count, &err);
@@ -137,5 +160,6 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, the_folds_cover_the_range_once_and_the_window_lies_before_each);
     tcase_add_test(tests, folds_trained_alone_and_backwards_join_into_the_same_result);
     tcase_add_loop_test(tests, later_bars_change_no_earlier_model_or_decision, 0, 2);
+    tcase_add_test(tests, an_open_order_passes_to_the_next_model_unless_that_never_trades);
     tcase_add_test(tests, a_resumed_model_must_not_know_a_folds_bars);
 }
