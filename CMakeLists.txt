@@ -34,9 +34,14 @@ find_package(OpenSSL REQUIRED)
 
 add_custom_target(pareto_generated) # Every generated source, for the linters.
 add_custom_target(programs)         # What users run, without the tests.
-foreach(part IN ITEMS base kernels core proto daemon client/lib client/cli)
+foreach(part IN ITEMS base kernels core proto daemon client/lib client/common client/cli
+                      client/package)
   add_subdirectory(${part})
 endforeach()
+
+if(SKBUILD) # pip wants only what client/package installs.
+  return()
+endif()
 
 include(cmake/install.cmake)
 

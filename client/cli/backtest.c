@@ -1,7 +1,9 @@
 /* client/cli/backtest.c: pareto backtest. */
 #include <string.h>
 
+#include "client/cli/command.h"
 #include "client/cli/study_files.h"
+#include "client/common/study_options.h"
 #include "core/backtest/run_study.h"
 #include "core/publish/kept_runs.h"
 
@@ -44,16 +46,9 @@ static const pt_setting options[] = {
      .help = "A trading model."},
     {PT_OPTION("bars", "FILE", TEXTS, arguments, basket.bars), .required = true,
      .help = "Bars of the model's timeframe. Repeat it, or name a folder, for a portfolio."},
-    {PT_OPTION("from", "DATE", TIME, arguments, study.from),
-     .help = "The first bar to decide on; earlier ones serve as history. Without it, only bars "
-             "that the model has not seen are used."},
-    {PT_OPTION("to", "DATE", TIME, arguments, study.to),
-     .help = "Decide only on bars before this."},
-    {PT_OPTION("min-edge", "BP", NUMBER, arguments, study.min_edge_bp), .max = 1e9,
-     .help = "To explore: open an order when it is expected to gain this much more than holding, "
-             "whatever the model says. The result then proves nothing."},
-    {PT_OPTION("backend", "B", TEXT, arguments, study.backend),
-     .help = "auto, cpu or opencl. Use the daemon's to get exactly its decisions."},
+    {.kind = PT_SETTING_NESTED,
+     .offset = offsetof(arguments, study),
+     .group = &pt_study_option_group},
     {.kind = PT_SETTING_NESTED,
      .offset = offsetof(arguments, results),
      .group = &pt_study_file_group},
@@ -73,7 +68,6 @@ PT_COMMAND(backtest) = {
         "pareto backtest --model stocks.safetensors --bars stocks/ --trades trades.csv\n",
     .options = options,
     .option_count = sizeof options / sizeof *options,
-    .defaults = &(const arguments){.study = PT_STUDY_DEFAULTS},
     .arguments_size = sizeof(arguments),
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
-#include "client/cli/market_options.h"
+#include "client/cli/command.h"
+#include "client/common/market_options.h"
 #include "core/features/table.h"
 
 typedef struct {

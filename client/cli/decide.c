@@ -5,11 +5,11 @@
 #include "base/text.h"
 #include "base/times.h"
 #include "client/cli/forecast_table.h"
-#include "client/cli/input_files.h"
-#include "client/cli/json_output.h"
-#include "client/cli/market_options.h"
 #include "client/cli/outlook_chart.h"
 #include "client/cli/server.h"
+#include "client/common/input_files.h"
+#include "client/common/json_output.h"
+#include "client/common/market_options.h"
 
 typedef struct {
     const char *model, *bars, *symbol;

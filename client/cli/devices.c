@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "client/cli/command.h"
 #include "client/cli/device_trial.h"
-#include "client/cli/json_output.h"
+#include "client/common/json_output.h"
 #include "core/model/base.h"
 
 /* The highest that engine.gpu_work takes, and more than any request. */

@@ -2,13 +2,13 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/text.h"
+#include "client/cli/command.h"
 #include "client/cli/forecast_chart.h"
-#include "client/cli/input_files.h"
-#include "client/cli/json_output.h"
-#include "client/cli/market_options.h"
+#include "client/common/input_files.h"
+#include "client/common/json_output.h"
+#include "client/common/market_options.h"
+#include "client/common/study_options.h"
 #include "core/backtest/forecast/output.h"
-#include "core/forecast/scorecard_output.h"
 #include "core/model/base.h"
 
 typedef struct {
@@ -57,20 +57,6 @@ static pt_code print_page(FILE *out, void *context, pt_error *err) {
     return PT_OK;
 }
 
-static void print_text(const result *r) {
-    const pt_forecast_words words = pt_forecast_study_say(&r->study);
-    const pt_fan fan = pt_forecast_study_fan(&r->study);
-    pt_text_print(stdout, r->bars_name);
-    fputs(", forecast by ", stdout);
-    pt_text_print(stdout, r->model_name);
-    printf("\n%s\n%s%s\n", words.made, words.warning, *words.warning ? "\n" : "");
-    pt_forecast_chart_print(stdout, &fan);
-    putchar('\n');
-    pt_fan_print(stdout, &fan, true);
-    printf("\n%s.\n%s%s", words.scored, words.seen, *words.seen ? "\n" : "");
-    pt_scorecard_print(stdout, &r->study.card);
-}
-
 static pt_code forecast(const arguments *args, const pt_model *model, const pt_bar_file *file,
                         pt_error *err) {
     result r = {.model_name = args->model ? basename(args->model) : PT_BASE_MODEL_NAME,
@@ -84,7 +70,9 @@ static pt_code forecast(const arguments *args, const pt_model *model, const pt_b
         return err->code;
     if (args->report && pt_file_print(args->report, print_page, &r, err)) return err->code;
     if (args->json) return pt_json_print(pt_forecast_study_json(&r.study), err);
-    if (!printed) print_text(&r);
+    if (!printed)
+        pt_forecast_study_print(stdout, &r.study, r.model_name, r.bars_name,
+                                pt_forecast_chart_print);
     return PT_OK;
 }
 
@@ -110,13 +98,9 @@ static const pt_setting options[] = {
     {PT_OPTION("model", "FILE", TEXT, arguments, model),
      .help = "A trained model, instead of the built-in one. Only bars that it has not seen are "
              "scored."},
-    {PT_OPTION("horizon", "N", UINT, arguments, study.horizon), .min = 1, .max = UINT32_MAX,
-     .help = "Keep only the forecasts this many bars ahead: 1, 5 or 24, unless the model was "
-             "trained for others."},
-    {PT_OPTION("from", "DATE", TIME, arguments, study.from),
-     .help = "The first bar to forecast from; earlier ones serve as history."},
-    {PT_OPTION("to", "DATE", TIME, arguments, study.to),
-     .help = "Use only bars before this, as if the file ended there."},
+    {.kind = PT_SETTING_NESTED,
+     .offset = offsetof(arguments, study),
+     .group = &pt_forecast_option_group},
     {PT_OPTION("csv", "FILE", TEXT, arguments, csv),
      .help = "Write every bar's forecasts, in basis points; - prints them instead of the results."},
     {PT_OPTION("report", "FILE", TEXT, arguments, report),
@@ -143,7 +127,6 @@ PT_COMMAND(forecast) = {
         "pareto forecast --bars EURUSD_H1.csv --model eurusd.safetensors --horizon 5 --json\n",
     .options = options,
     .option_count = sizeof options / sizeof *options,
-    .defaults = &(const arguments){.study = PT_FORECAST_DEFAULTS},
     .arguments_size = sizeof(arguments),
     .run = run,
 };

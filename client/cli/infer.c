@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "client/cli/infer_input.h"
-#include "client/cli/json_output.h"
 #include "client/cli/server.h"
+#include "client/common/json_output.h"
 #include "core/market/file/decode.h"
 
 enum {

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/times.h"
 #include "client/cli/command.h"
-#include "client/cli/json_output.h"
+#include "client/common/json_output.h"
 #include "core/model/model.h"
 
 typedef struct {

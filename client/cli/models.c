@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "base/times.h"
-#include "client/cli/json_output.h"
 #include "client/cli/server.h"
+#include "client/common/json_output.h"
 
 typedef struct {
     bool json;

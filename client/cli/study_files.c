@@ -1,7 +1,7 @@
 #include "client/cli/study_files.h"
 
 #include "base/file.h"
-#include "client/cli/json_output.h"
+#include "client/common/json_output.h"
 #include "core/backtest/output.h"
 #include "core/backtest/report/report.h"
 

@@ -1,7 +1,7 @@
 /* client/cli/study_files.h: the results of backtest and walkforward, printed and saved. */
 #pragma once
 
-#include "client/cli/basket_files.h"
+#include "client/common/basket_files.h"
 #include "core/backtest/study.h"
 
 enum {

@@ -2,8 +2,8 @@
 #include "core/train/train.h"
 
 #include "base/file.h"
-#include "client/cli/basket_files.h"
 #include "client/cli/training.h"
+#include "client/common/basket_files.h"
 #include "core/publish/kept_runs.h"
 #include "core/publish/publish.h"
 #include "core/train/comparison.h"
@@ -42,13 +42,6 @@ static pt_model *present_model(const pt_publisher *publisher, const arguments *a
     return pt_model_load(a->out, &(pt_error){0});
 }
 
-static pt_code record_kept_runs(const char *out, pt_model *model, pt_error *err) {
-    json_t *runs = pt_kept_runs(out, err);
-    pt_code rc = runs ? pt_runs_record(model, runs, err) : err->code;
-    json_decref(runs);
-    return rc;
-}
-
 static pt_code publish_trader(const pt_run *run, const arguments *a, const pt_summary *summary,
                               pt_model *model, pt_error *err) {
     pt_publisher *publisher = pt_publish_lock(a->out, err);
@@ -63,7 +56,7 @@ static pt_code publish_trader(const pt_run *run, const arguments *a, const pt_su
         pt_comparison_print(&comparison, stdout);
         objection = pt_comparison_objection(&comparison);
     }
-    pt_code rc = record_kept_runs(a->out, model, err);
+    pt_code rc = pt_kept_runs_record(a->out, model, err);
     if (!rc) rc = publish(publisher, a, model, objection, present, err);
     pt_model_free(present);
     pt_publish_unlock(publisher);
@@ -171,21 +164,14 @@ static const pt_setting options[] = {
      .help = "Replace the model that is there even if it is better, or for another market."},
     {PT_OPTION("resume", "MODEL_FILE", TEXT, arguments, resume),
      .help = "Continue from this model or candidate, with its settings and costs."},
-    {PT_OPTION("from", "DATE", TIME, arguments, dates.from),
-     .help = "The start of the training part; earlier bars serve as history."},
-    {PT_OPTION("validate-from", "DATE", TIME, arguments, dates.validate_from),
-     .help = "The start of the validation part, on which all choices are made."},
-    {PT_OPTION("test-from", "DATE", TIME, arguments, dates.test_from),
-     .help = "The start of the test part, on which nothing is chosen."},
-    {PT_OPTION("to", "DATE", TIME, arguments, dates.to),
-     .help = "The end of the last part, excluded."},
+    {.kind = PT_SETTING_NESTED,
+     .offset = offsetof(arguments, dates),
+     .group = &pt_date_option_group},
     {.kind = PT_SETTING_NESTED,
      .offset = offsetof(arguments, training),
      .group = &pt_training_option_group},
     PT_BASKET_OPTIONS(arguments),
 };
-
-static const arguments defaults = {.dates = {PT_NO_DATE, PT_NO_DATE, PT_NO_DATE, PT_NO_DATE}};
 
 PT_COMMAND(train) = {
     .name = "train",
@@ -205,7 +191,6 @@ PT_COMMAND(train) = {
         "pareto train --tokens book.txt --out models/book.safetensors\n",
     .options = options,
     .option_count = sizeof options / sizeof *options,
-    .defaults = &defaults,
     .arguments_size = sizeof(arguments),
     .run = train,
 };

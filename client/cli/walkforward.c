@@ -82,18 +82,7 @@ static pt_code run(const void *parsed, pt_error *err) {
 static const pt_setting options[] = {
     {PT_OPTION("bars", "FILE", TEXTS, arguments, basket.bars), .required = true,
      .help = "The price history. Repeat it, or name a folder, for one model of many markets."},
-    {PT_OPTION("from", "DATE", TIME, arguments, job.from), .required = true,
-     .help = "The first bar to decide on. The first model learns from earlier ones."},
-    {PT_OPTION("every", "BARS", UINT, arguments, job.every), .required = true, .min = 1, .max = 1e9,
-     .help = "Train a new model after so many bars."},
-    {PT_OPTION("window", "BARS", UINT, arguments, job.window), .min = 1, .max = 1e9,
-     .help = "Train and validate on only so many of the latest bars, instead of on all."},
-    {PT_OPTION("to", "DATE", TIME, arguments, job.to), .help = "Decide only on bars before this."},
-    {PT_OPTION("effort", "X", NUMBER, arguments, job.effort), .above_min = true, .max = 1,
-     .help = "The share of the preset's steps that a fold may take. With 1, each model is trained "
-             "as long as by pareto train."},
-    {PT_OPTION("symbol", "S", TEXT, arguments, job.symbol),
-     .help = "The market that the models are for, instead of any."},
+    {.kind = PT_SETTING_NESTED, .offset = offsetof(arguments, job), .group = &pt_fold_option_group},
     {PT_OPTION("out", "FOLDER", TEXT, arguments, out),
      .help = "Keep the folds' models here. A later run trains only those that it lacks."},
     {PT_OPTION("resume", "MODEL_FILE", TEXT, arguments, resume),
@@ -120,7 +109,6 @@ PT_COMMAND(walkforward) = {
                 "    --spread 2bp --report stocks.html\n",
     .options = options,
     .option_count = sizeof options / sizeof *options,
-    .defaults = &(const arguments){.job = PT_WALK_FORWARD_DEFAULTS},
     .arguments_size = sizeof(arguments),
     .run = run,
 };

@@ -23,3 +23,5 @@ pt_output_sheet pt_output_equity;
 
 /* CSV with a row for each bar and horizon, as in core/forecast/csv.h; the newest bars' too. */
 pt_code pt_output_forecasts(FILE *out, const pt_study *study, pt_error *err);
+/* The same as a table, which has no rows if the model makes no forecasts. */
+pt_output_sheet pt_output_forecast_sheet;

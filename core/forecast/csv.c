@@ -5,14 +5,13 @@
 
 #include "base/charconv.h"
 #include "base/times.h"
+#include "core/forecast/sheet.h"
 
-enum { NUMBERS = 2 + PT_PRICES * PT_FORECAST_LEVELS };
+enum { NUMBERS = PT_FORECAST_COLUMNS - 1 };
 
 void pt_forecast_csv_header(const pt_forecast_csv *csv) {
-    fputs("time,horizon,expected", csv->out);
-    for (size_t price = 0; price < PT_PRICES; price++)
-        for (size_t i = 0; i < PT_FORECAST_LEVELS; i++)
-            fprintf(csv->out, ",%s_%g", pt_price_names[price], pt_forecast_levels[i]);
+    for (size_t i = 0; i < PT_FORECAST_COLUMNS; i++)
+        fprintf(csv->out, "%s%s", i ? "," : "", pt_forecast_columns()[i].name);
     fputs(csv->market ? ",market\n" : "\n", csv->out);
 }
 

@@ -21,6 +21,8 @@ void pt_model_free(pt_model *model);
 
 /* Checks the parameters, updates the version, and replaces path atomically. */
 pt_code pt_model_save(pt_model *model, const char *path, pt_error *err);
+/* The same, but returns the file's bytes, which the caller frees; or NULL with err set. */
+char *pt_model_pack(pt_model *model, size_t *size, pt_error *err);
 
 /* The checksum in hex, as of the last load, save or update. */
 const char *pt_model_version(const pt_model *model);

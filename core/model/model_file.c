@@ -139,19 +139,29 @@ void pt_model_drop_params(pt_model *model) {
     model->params = NULL;
 }
 
-pt_code pt_model_save(pt_model *model, const char *path, pt_error *err) {
-    if (check_values(model, err) || pt_model_update_version(model, err))
-        return pt_error_prefix(err, "%s was not saved", path);
+char *pt_model_pack(pt_model *model, size_t *size, pt_error *err) {
+    if (check_values(model, err) || pt_model_update_version(model, err)) return NULL;
     const pt_architecture *a = &model->architecture;
     char *training = model->training ? json_dumps(model->training, PT_MODEL_JSON) : NULL;
     json_t *metadata =
         json_pack("{ss ss ss ss*}", keys[KEY_FORMAT], FORMAT, keys[KEY_ARCHITECTURE], a->text,
                   keys[KEY_SHA256], model->version, keys[KEY_TRAINING], training);
-    pt_code rc =
-        metadata && (training || !model->training)
-            ? pt_safetensors_write(path, metadata, a->tensors, a->tensor_count, model->params, err)
-            : pt_fail_memory(err);
+    char *bytes = NULL;
+    if (metadata && (training || !model->training))
+        bytes =
+            pt_safetensors_pack(metadata, a->tensors, a->tensor_count, model->params, size, err);
+    else
+        pt_fail_memory(err);
     json_decref(metadata);
     free(training);
+    return bytes;
+}
+
+pt_code pt_model_save(pt_model *model, const char *path, pt_error *err) {
+    size_t size;
+    char *bytes = pt_model_pack(model, &size, err);
+    if (!bytes) return pt_error_prefix(err, "%s was not saved", path);
+    pt_code rc = pt_file_write(path, bytes, size, err);
+    free(bytes);
     return rc;
 }

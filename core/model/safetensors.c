@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/fields.h"
-#include "base/file.h"
 #include "core/model/limits.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they are stored");
@@ -191,24 +190,23 @@ static char *header_text(json_t *metadata, const pt_tensor *tensors, size_t coun
     return text;
 }
 
-pt_code pt_safetensors_write(const char *path, json_t *metadata, const pt_tensor *tensors,
-                             size_t count, const float *params, pt_error *err) {
+char *pt_safetensors_pack(json_t *metadata, const pt_tensor *tensors, size_t count,
+                          const float *params, size_t *size, pt_error *err) {
     char *header = header_text(metadata, tensors, count);
-    if (!header) return pt_fail_memory(err);
-    uint64_t length = (strlen(header) + 7) / 8 * 8; /* Spaces align the data. */
+    uint64_t length = header ? (strlen(header) + 7) / 8 * 8 : 0; /* Spaces align the data. */
     size_t data_size = (tensors[count - 1].offset + tensors[count - 1].count) * sizeof *params;
-    char *bytes = malloc(LENGTH_BYTES + length + data_size);
-    pt_code rc = bytes ? PT_OK : pt_fail_memory(err);
-    if (length > PT_MODEL_MAX_HEADER_BYTES)
-        rc = pt_fail(err, PT_ERR_TOO_LARGE, "%s: the header would pass the limit of %d bytes", path,
-                     PT_MODEL_MAX_HEADER_BYTES);
-    if (bytes && rc == PT_OK) {
+    *size = LENGTH_BYTES + length + data_size;
+    char *bytes = NULL;
+    if (length > PT_MODEL_MAX_HEADER_BYTES) {
+        pt_fail(err, PT_ERR_TOO_LARGE, "the header would pass the limit of %d bytes",
+                PT_MODEL_MAX_HEADER_BYTES);
+    } else if (header && (bytes = malloc(*size))) {
         memcpy(bytes, &length, LENGTH_BYTES);
         sprintf(bytes + LENGTH_BYTES, "%-*s", (int)length, header);
         memcpy(bytes + LENGTH_BYTES + length, params, data_size);
-        rc = pt_file_write(path, bytes, LENGTH_BYTES + length + data_size, err);
+    } else {
+        pt_fail_memory(err);
     }
-    free(bytes);
     free(header);
-    return rc;
+    return bytes;
 }

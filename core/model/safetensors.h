@@ -20,6 +20,7 @@ pt_code pt_safetensors_match(const pt_safetensors *file, const pt_tensor *tensor
 /* Copies matched tensors to their offsets in params. */
 void pt_safetensors_copy(const pt_safetensors *file, const pt_tensor *tensors, size_t count,
                          float *params);
-/* Replaces path atomically. The tensors must lie end to end in params. */
-pt_code pt_safetensors_write(const char *path, json_t *metadata, const pt_tensor *tensors,
-                             size_t count, const float *params, pt_error *err);
+/* Returns a file's bytes, which the caller frees, or NULL with err set. The tensors must lie end to
+ * end in params. */
+char *pt_safetensors_pack(json_t *metadata, const pt_tensor *tensors, size_t count,
+                          const float *params, size_t *size, pt_error *err);

@@ -48,3 +48,10 @@ json_t *pt_kept_runs(const char *path, pt_error *err) {
     json_decref(runs);
     return NULL;
 }
+
+pt_code pt_kept_runs_record(const char *path, pt_model *model, pt_error *err) {
+    json_t *runs = pt_kept_runs(path, err);
+    pt_code rc = runs ? pt_runs_record(model, runs, err) : err->code;
+    json_decref(runs);
+    return rc;
+}

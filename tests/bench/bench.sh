@@ -6,7 +6,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 source "$root/scripts/setup.sh"
 
 export PATH=$root/build/bin:$root/build/tests/bin:$PATH
-export PYTHONPATH=$root/client/python:$root/tests/support
+export PYTHONPATH=$root/build/python:$root/client/python:$root/tests/support
 export PARETO_DATA=${PARETO_DATA:-$root/../shared}
 export TORCHINDUCTOR_CACHE_DIR=$root/build/inductor
 

@@ -22,6 +22,7 @@ SECTIONS: dict[str, tuple[str, str | list[str]]] = {
     "long": ("long sequences beside dense attention", "sequences"),
     "files": ("`pareto bars`, `backtest` and `forecast` on a million bars", "files"),
     "python": ("the Python client beside the C client", "overhead"),
+    "package": ("the Python package beside the C code that it calls", "package"),
     "gpu": ("the GPU beside PyTorch with `torch.compile` and a CUDA graph", "gpu"),
     "converter": ("the Keras converter's checks", [*PYTEST, "../client/python/test_from_keras.py"]),
     "keras": ("the Transformer beside Keras", "keras_peer"),

@@ -19,6 +19,7 @@ usage: ./run prove [PROOF...]        All of them, by default, in about an hour.
   replicas  ten rounds of restarts behind HAProxy
   clone     build and install a clone of this repository, then train and serve
   kernels   the GPU kernels through three makers' compilers and on a second runtime; Debian 12
+  python    install the wheel, and from a git URL; then forecast, train, backtest and serve
   service   the package's life under a real systemd, in a container; needs root
 TEXT
 }
@@ -45,6 +46,8 @@ prove_clone() {
     echo "clone: passed"
 }
 
+prove_python() { "$root/tests/client/package/prove.sh"; }
+
 # The container is a fresh Debian 12, or a copy of the one in $PT_DEBIAN_ROOT. It boots without a
 # network, and nothing is installed on this machine itself.
 prove_service() {
@@ -70,7 +73,7 @@ prove_service() {
     grep -q 'service: passed' "$box/proof/log"
 }
 
-(($#)) || set -- kill replicas clone threads soak fuzz kernels service
+(($#)) || set -- kill replicas clone python threads soak fuzz kernels service
 for proof; do
     [[ $(type -t "prove_$proof") == function ]] && continue
     [[ $proof == -h || $proof == --help ]] && usage && exit

@@ -1,7 +1,7 @@
 /* client/cli/bench/bench.c: pareto bench. */
 #include "client/cli/bench/bench.h"
 
-#include "client/cli/json_output.h"
+#include "client/common/json_output.h"
 
 static pt_code run(const void *parsed, pt_error *err) {
     const pt_bench_options *options = parsed;

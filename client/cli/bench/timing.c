@@ -6,7 +6,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "client/cli/bench/bench.h"
-#include "client/cli/json_output.h"
+#include "client/common/json_output.h"
 
 enum { LEAST_CALLS = 3, MOST_CALLS = 1 << 22 };
 

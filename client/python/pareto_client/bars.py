@@ -39,7 +39,7 @@ def newest_rows(bars: Bars, count: int, drop_last: bool, inputs: tuple[str, ...]
         raise Invalid("bars: at least one closed bar is required")
     start = max(end - count, 0)
     rows = np.empty((end - start, len(columns)), order="F")  # Whole columns copy faster.
-    rows[:, 0] = _seconds(columns[0][start:end])
+    rows[:, 0] = seconds(columns[0][start:end])
     try:
         for index in range(1, len(columns)):
             rows[:, index] = columns[index][start:end]
@@ -56,18 +56,29 @@ def _columns(bars: Any, inputs: tuple[str, ...]) -> list[NDArray[Any]]:
     # Every public way to read whole columns adds half or more to the time of a call.
     column = getattr(bars, "_get_column_array", lambda place: bars.iloc[:, place].array)
     index = bars.index
-    timed_index = index.dtype.kind == "M" or _plain(index.name) in NAMES["time"]
+    timed_index = is_timed(index)
     columns = [column(place) for place in _find(_labels(bars.columns), timed_index, inputs)]
     if timed_index:
         columns.insert(0, index.array)
-    if (zone := getattr(columns[0].dtype, "tz", None)) is not None:
-        if not _is_utc(zone):
-            raise Invalid(
-                "bars: the times carry a zone, but the model reads the broker's clock; "
-                "use tz_convert(the broker's zone), then tz_localize(None)"
-            )
-        columns[0] = columns[0].tz_localize(None)
+    columns[0] = without_zone(columns[0])
     return list(map(np.asarray, columns))
+
+
+def is_timed(index: Any) -> bool:
+    """Whether a DataFrame's index holds the bars' times."""
+    return bool(index.dtype.kind == "M" or _plain(index.name) in NAMES["time"])
+
+
+def without_zone(times: Any) -> Any:
+    """Times in UTC are taken as they stand; no other zone is."""
+    if (zone := getattr(times.dtype, "tz", None)) is None:
+        return times
+    if not _is_utc(zone):
+        raise Invalid(
+            "bars: the times carry a zone, but the model reads the broker's clock; "
+            "use tz_convert(the broker's zone), then tz_localize(None)"
+        )
+    return times.tz_localize(None)
 
 
 def _is_utc(zone: tzinfo) -> bool:
@@ -93,9 +104,14 @@ def _labels(columns: Any) -> tuple[Hashable, ...]:
     return labels
 
 
+def heading(label: Hashable) -> str:
+    """yfinance gives `("Open", ticker)`."""
+    return str(label[0] if isinstance(label, tuple) else label)
+
+
 def _plain(label: Hashable) -> str:
-    """MetaTrader exports `<OPEN>`, and yfinance gives `("Open", ticker)`."""
-    return str(label[0] if isinstance(label, tuple) else label).strip(" <>").lower()
+    """MetaTrader exports `<OPEN>`."""
+    return heading(label).strip(" <>").lower()
 
 
 @lru_cache
@@ -121,7 +137,8 @@ def _find(present: tuple[Hashable, ...], timed_index: bool, inputs: tuple[str, .
     return places
 
 
-def _seconds(times: NDArray[Any]) -> NDArray[Any]:
+def seconds(times: NDArray[Any]) -> NDArray[Any]:
+    """Since 1970."""
     if times.dtype.kind == "M":
         return times.astype("datetime64[s]", copy=False).view(np.int64)
     if times.dtype.kind not in "iu":

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "base/times.h"
 #include "core/backtest/seen.h"
 #include "core/forecast/scorecard_output.h"
@@ -102,6 +103,23 @@ json_t *pt_forecast_study_json(const pt_forecast_study *study) {
         "first_scored", pt_time_format(s->bars[s->first].time).text,
         "score", pt_scorecard_to_json(&study->card));
     /* clang-format on */
+}
+
+void pt_forecast_study_print(FILE *out, const pt_forecast_study *study, const char *model_name,
+                             const char *bars_name, void (*draw)(FILE *out, const pt_fan *fan)) {
+    const pt_forecast_words words = pt_forecast_study_say(study);
+    const pt_fan fan = pt_forecast_study_fan(study);
+    pt_text_print(out, bars_name);
+    fputs(", forecast by ", out);
+    pt_text_print(out, model_name);
+    fprintf(out, "\n%s\n%s%s\n", words.made, words.warning, *words.warning ? "\n" : "");
+    if (draw) {
+        draw(out, &fan);
+        fputc('\n', out);
+    }
+    pt_fan_print(out, &fan, true);
+    fprintf(out, "\n%s.\n%s%s", words.scored, words.seen, *words.seen ? "\n" : "");
+    pt_scorecard_print(out, &study->card);
 }
 
 void pt_forecast_study_page(FILE *out, const pt_forecast_study *study, const char *model_name,

@@ -12,8 +12,11 @@ typedef struct {
 } pt_forecast_words;
 
 pt_forecast_words pt_forecast_study_say(const pt_forecast_study *study);
+/* As text. The names are for the heading, and `draw` adds a chart unless it is NULL. */
+void pt_forecast_study_print(FILE *out, const pt_forecast_study *study, const char *model_name,
+                             const char *bars_name, void (*draw)(FILE *out, const pt_fan *fan));
 /* An object that the caller owns; NULL without memory. */
 json_t *pt_forecast_study_json(const pt_forecast_study *study);
-/* One HTML page. The names are for the heading. */
+/* One HTML page. */
 void pt_forecast_study_page(FILE *out, const pt_forecast_study *study, const char *model_name,
                             const char *bars_name);

@@ -1,13 +1,15 @@
-/* client/cli/input_files.h: --inputs and --with, for every command that reads bars for a model. */
+/* client/common/input_files.h: --inputs and --with, for every command that reads bars for a model.
+ */
 #pragma once
 
 #include "base/command/command.h"
-#include "core/market/bar_file.h"
 #include "core/market/input_sources.h"
+#include "core/market/source.h"
 
 typedef struct {
     const char *columns;
     pt_texts with;
+    pt_bar_sources others; /* Further ones, each with a name. */
 } pt_input_arguments;
 
 extern const pt_option_group pt_input_option_group;
@@ -25,9 +27,10 @@ typedef struct {
 pt_code pt_input_files_open(pt_input_files *files, const pt_input_arguments *arguments,
                             const pt_input_names *wanted, const pt_bar_options *reading,
                             pt_error *err);
-/* As pt_bar_file_read, with the inputs. */
-pt_code pt_input_files_read(const pt_input_files *files, pt_bar_file *file, const char *path,
-                            const pt_bar_options *reading, pt_error *err);
+/* As pt_bar_source_read, with the inputs. */
+pt_code pt_input_files_read(const pt_input_files *files, pt_bar_file *file,
+                            const pt_bar_source *source, const pt_bar_options *reading,
+                            pt_error *err);
 void pt_input_files_close(pt_input_files *files);
 
 /* Those three in turn, for a command that reads one file. */

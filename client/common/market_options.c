@@ -1,4 +1,4 @@
-#include "client/cli/market_options.h"
+#include "client/common/market_options.h"
 
 static const pt_setting bar_options[] = {
     {PT_OPTION("shift-hours", "H", NUMBER, pt_bar_options, shift_hours), .min = -48, .max = 48,

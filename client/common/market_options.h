@@ -1,7 +1,7 @@
-/* client/cli/market_options.h: options shared by the commands that read bars or pay costs. */
+/* client/common/market_options.h: options shared by the commands that read bars or pay costs. */
 #pragma once
 
-#include "client/cli/command.h"
+#include "base/command/command.h"
 #include "core/market/bar_file.h"
 #include "core/market/costs.h"
 

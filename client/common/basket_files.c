@@ -1,4 +1,4 @@
-#include "client/cli/basket_files.h"
+#include "client/common/basket_files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -27,13 +27,24 @@ static size_t stem_length(const char *name) {
     return length;
 }
 
-static pt_code add_file(pt_basket_files *f, const char *path, pt_error *err) {
+static pt_code add_file(pt_basket_files *f, const pt_bar_source *source, pt_error *err) {
     entry *grown = reallocarray(f->files, f->count + 1, sizeof *grown);
     if (!grown) return pt_fail_memory(err);
     f->files = grown;
     entry *e = &grown[f->count++];
-    *e = (entry){strdup(path), .name = strndup(basename(path), stem_length(basename(path)))};
+    const char *path = source->path ? source->path : "", *name = basename(path);
+    *e = (entry){strdup(path),
+                 source->name ? strdup(source->name) : strndup(name, stem_length(name)),
+                 .sheet = source->sheet};
     return e->path && e->name ? PT_OK : pt_fail_memory(err);
+}
+
+/* Whether the caller has read this file into a sheet. */
+static bool has_sheet_of(const pt_basket_files *f, const char *path) {
+    for (const entry *e = f->files; e < f->files + f->count; e++)
+        if (e->sheet && !strcmp(basename(e->path), basename(path)) && pt_file_same(e->path, path))
+            return true;
+    return false;
 }
 
 static bool is_folder(const char *path) {
@@ -47,21 +58,23 @@ static pt_code add_folder(pt_basket_files *f, const char *folder, pt_error *err)
     struct dirent **items;
     int count = scandir(folder, &items, is_visible, alphasort);
     if (count < 0) return pt_fail(err, PT_ERR_IO, "read %s: %s", folder, strerror(errno));
-    size_t before = f->count;
+    int left_out = 0;
     pt_code rc = PT_OK;
     for (int i = 0; i < count; free(items[i++])) {
         const char *name = items[i]->d_name;
         const pt_path path = pt_path_format("%s/%s", folder, name);
         if (stem_length(name) < strlen(name) && !is_folder(path.text)) {
-            if (!rc) rc = add_file(f, path.text, err);
+            if (!rc) rc = add_file(f, &(pt_bar_source){.path = path.text}, err);
             continue;
         }
-        fputs("Left out, as it is not named like a bar file: ", stderr);
-        pt_text_print(stderr, path.text);
-        fputc('\n', stderr);
+        if (has_sheet_of(f, path.text)) continue;
+        left_out++;
+        fputs("Left out, as it is not named like a bar file: ", f->notes);
+        pt_text_print(f->notes, path.text);
+        fputc('\n', f->notes);
     }
     free(items);
-    if (rc || f->count > before) return rc;
+    if (rc || left_out < count) return rc;
     return pt_fail(err, PT_ERR_INVALID, "%s has no .csv, .tsv, .txt, .json, .gz or .zip file",
                    folder);
 }
@@ -81,7 +94,7 @@ static pt_code settle_names(pt_basket_files *f, pt_error *err) {
             end++;
         for (entry *e = f->files + first; end > first + 1 && e < f->files + end; e++) {
             if (e > f->files + first && pt_file_same(e[-1].path, e->path))
-                return pt_fail(err, PT_ERR_USAGE, "--bars names %s twice", e->path);
+                return pt_fail(err, PT_ERR_USAGE, PT_NAMED("bars") " names %s twice", e->path);
             free(e->name);
             if (!(e->name = strdup(e->path))) return pt_fail_memory(err);
         }
@@ -121,10 +134,16 @@ static pt_code apply_market(pt_basket_files *f, const pt_yaml *market, pt_error 
 
 /* The entries' options then borrow from the tree. */
 static pt_code apply_per_market(pt_basket_files *f, pt_yaml **tree, pt_error *err) {
-    size_t size;
-    char *text = pt_file_read(f->per_market, MOST_PER_MARKET_BYTES, &size, err);
-    *tree = text ? pt_yaml_parse(f->per_market, text, size, err) : NULL;
-    free(text);
+    if (*f->per_market == '{') {
+        const char *text = f->per_market;
+        f->per_market = PT_NAMED("per-market");
+        *tree = pt_yaml_parse(f->per_market, text, strlen(text), err);
+    } else {
+        size_t size;
+        char *text = pt_file_read(f->per_market, MOST_PER_MARKET_BYTES, &size, err);
+        *tree = text ? pt_yaml_parse(f->per_market, text, size, err) : NULL;
+        free(text);
+    }
     if (!*tree) return err->code;
     if ((*tree)->kind != PT_YAML_MAPPING)
         return pt_fail(err, PT_ERR_USAGE, "%s: expected lines such as EURUSD_H1: {spread: 8}",
@@ -136,22 +155,31 @@ static pt_code apply_per_market(pt_basket_files *f, pt_yaml **tree, pt_error *er
 
 static pt_code read_file(const pt_basket_files *f, const pt_input_files *inputs, entry *e,
                          pt_error *err) {
-    if (pt_input_files_read(inputs, &e->file, e->path, &e->reading, err)) return err->code;
+    const pt_bar_source source = {e->name, *e->path || !e->sheet ? e->path : NULL, e->sheet};
+    if (pt_input_files_read(inputs, &e->file, &source, &e->reading, err)) return err->code;
     if (f->count > 1) {
-        pt_text_print(stderr, e->name);
-        fputs(": ", stderr);
+        pt_text_print(f->notes, e->name);
+        fputs(": ", f->notes);
     }
-    fputs(pt_spell_settings(e->file.summary, PT_SPELL_OPTION), stderr);
+    if (f->notes == stderr) pt_spell_settings(e->file.summary, PT_SPELL_OPTION);
+    fputs(e->file.summary, f->notes);
     return PT_OK;
+}
+
+static pt_code add_source(pt_basket_files *f, const pt_bar_source *source, pt_error *err) {
+    if (!source->name && is_folder(source->path)) return add_folder(f, source->path, err);
+    return add_file(f, source, err);
 }
 
 pt_code pt_basket_files_read(pt_basket_files *f, const pt_basket_arguments *a,
                              const pt_model *model, pt_error *err) {
-    *f = (pt_basket_files){.per_market = a->per_market, .inputs = a->inputs};
+    *f = (pt_basket_files){
+        .per_market = a->per_market, .inputs = a->inputs, .notes = a->notes ? a->notes : stderr};
     for (size_t i = 0; i < a->bars.count; i++)
-        if ((is_folder(a->bars.items[i]) ? add_folder : add_file)(f, a->bars.items[i], err))
-            return err->code;
-    if (settle_names(f, err)) return err->code;
+        if (add_source(f, &(pt_bar_source){.path = a->bars.items[i]}, err)) return err->code;
+    for (size_t i = 0; i < a->sources.count; i++)
+        if (add_source(f, &a->sources.items[i], err)) return err->code;
+    if (f->count && settle_names(f, err)) return err->code;
     if (!(f->members = calloc(f->count + 1, sizeof *f->members))) return pt_fail_memory(err);
     f->basket = (pt_basket){f->members, f->count, a->costs};
     for (size_t i = 0; i < f->count; i++) {

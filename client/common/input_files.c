@@ -1,4 +1,4 @@
-#include "client/cli/input_files.h"
+#include "client/common/input_files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,23 +30,28 @@ static const char *path_of(const char *argument) {
     return first ? first + 1 : NULL;
 }
 
-static pt_code open_other(pt_input_files *f, const char *argument, const pt_bar_options *reading,
-                          pt_error *err) {
-    const char *path = path_of(argument);
-    if (!path || path == argument + 1 || !*path)
-        return pt_fail(err, PT_ERR_USAGE, "--with takes NAME=FILE, not \"%s\"", argument);
+static pt_code open_other(pt_input_files *f, const pt_bar_source *source, size_t name_length,
+                          const pt_bar_options *reading, pt_error *err) {
     if (f->sources.other_count == PT_MOST_INPUTS)
         return pt_fail(err, PT_ERR_USAGE, "there may be at most %d inputs", PT_MOST_INPUTS);
     const size_t i = f->sources.other_count++;
-    f->others[i] =
-        (pt_other_symbol){strndup(argument, (size_t)(path - 1 - argument)), &f->files[i]};
+    f->others[i] = (pt_other_symbol){strndup(source->name, name_length), &f->files[i]};
     if (!f->others[i].name) return pt_fail_memory(err);
     /* These two describe the main file alone. */
     pt_bar_options own = *reading;
     own.columns = own.select = NULL;
-    if (pt_bar_file_read(&f->files[i], path, &own, err))
-        return pt_error_prefix(err, "--with %s", f->others[i].name);
+    if (pt_bar_source_read(&f->files[i], source, &own, err))
+        return pt_error_prefix(err, PT_NAMED("with") " %s", f->others[i].name);
     return PT_OK;
+}
+
+static pt_code open_argument(pt_input_files *f, const char *argument, const pt_bar_options *reading,
+                             pt_error *err) {
+    const char *path = path_of(argument);
+    if (!path || path == argument + 1 || !*path)
+        return pt_fail(err, PT_ERR_USAGE, "--with takes NAME=FILE, not \"%s\"", argument);
+    return open_other(f, &(pt_bar_source){argument, .path = path}, (size_t)(path - 1 - argument),
+                      reading, err);
 }
 
 pt_code pt_input_files_open(pt_input_files *f, const pt_input_arguments *a,
@@ -54,15 +59,21 @@ pt_code pt_input_files_open(pt_input_files *f, const pt_input_arguments *a,
                             pt_error *err) {
     *f = (pt_input_files){.sources = {wanted, a->columns, f->others, 0}};
     for (size_t i = 0; i < a->with.count; i++)
-        if (open_other(f, a->with.items[i], reading, err)) return err->code;
+        if (open_argument(f, a->with.items[i], reading, err)) return err->code;
+    for (size_t i = 0; i < a->others.count; i++)
+        if (open_other(f, &a->others.items[i], SIZE_MAX, reading, err)) return err->code;
     return (f->columns = pt_input_columns(&f->sources, err)) ? PT_OK : err->code;
 }
 
-pt_code pt_input_files_read(const pt_input_files *f, pt_bar_file *file, const char *path,
+pt_code pt_input_files_read(const pt_input_files *f, pt_bar_file *file, const pt_bar_source *source,
                             const pt_bar_options *reading, pt_error *err) {
     pt_bar_options own = *reading;
     own.inputs = *f->columns ? f->columns : NULL;
-    if (pt_bar_file_read(file, path, &own, err)) return err->code;
+    if (pt_bar_source_read(file, source, &own, err)) {
+        if (!f->sources.wanted || !strstr(err->message, "no column is named")) return err->code;
+        return pt_error_append(err,
+                               "; the model reads it, from a column or from " PT_NAMED("with"));
+    }
     if (pt_input_join(file, &f->sources, err) == PT_OK) return PT_OK;
     pt_bar_file_free(file);
     return err->code;
@@ -82,7 +93,7 @@ pt_code pt_read_bars_with_inputs(pt_bar_file *file, const char *path, const pt_b
     *file = (pt_bar_file){0};
     pt_input_files files;
     pt_code rc = pt_input_files_open(&files, arguments, wanted, reading, err);
-    if (!rc) rc = pt_input_files_read(&files, file, path, reading, err);
+    if (!rc) rc = pt_input_files_read(&files, file, &(pt_bar_source){.path = path}, reading, err);
     pt_input_files_close(&files);
     return rc;
 }

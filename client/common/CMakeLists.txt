@@ -1,0 +1,1 @@
+pt_folder(USES base/command core/train)
