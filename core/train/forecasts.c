@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "core/forecast/forecaster.h"
 #include "core/train/deck.h"
+#include "core/train/input_rates.h"
 #include "core/train/normalization.h"
 
 enum {
@@ -82,6 +83,14 @@ static void write_sample(const samples *s, size_t index, float *row, float *outc
             *outcomes++ = (float)fmin(largest_weight, unit / s->mean_units[m][h]);
         }
     }
+}
+
+/* At the shortest horizon, and with outliers tamed. */
+static void input_sample(const void *s, size_t index, float *row, double *move, double *size) {
+    float outcomes[PT_MOST_HORIZONS * PT_PRICES][OUTCOME_SIZE] = {0};
+    write_sample(s, index, row, (float *)outcomes);
+    *move = asinh(*outcomes[PT_PRICE_CLOSE]);
+    *size = asinh(*outcomes[PT_PRICE_HIGH] - *outcomes[PT_PRICE_LOW]);
 }
 
 /* Sets the biases from which PT_OP_LADDER makes the quantiles of these outcomes, which it sorts. */
@@ -216,6 +225,8 @@ pt_code pt_forecasts_train(const pt_run *run, const pt_schedule *schedule, pt_mo
     size_t widths[INPUTS];
     pt_code rc = samples_init(&t.training, model, markets, count, false, err);
     if (!rc) rc = samples_init(&t.validation, model, markets, count, true, err);
+    if (!rc)
+        rc = pt_input_rates_set(roles, model, input_sample, &t.training, t.training.count, err);
     if (!rc) rc = build_program(&t, model, &program, widths, err);
     const pt_loop loop = {.stage = "forecasts",
                           .schedule = pt_schedule_within(schedule, t.training.count),

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "core/train/design.h"
+#include "core/train/input_rates.h"
 #include "core/train/input_scaling.h"
 
-/* The forecasts read the inputs of so many bars, as a group of this name. */
+/* The forecasts read the inputs of so many bars. */
 enum { FORECAST_BARS = 3 };
-static const char *const forecast_group = "own";
 
 static pt_code check_markets(const pt_basket *basket, const pt_input_names *wanted, pt_error *err) {
     for (size_t i = 0; i < basket->count; i++) {
@@ -60,9 +60,9 @@ static bool extend(pt_preset *preset, size_t group, json_t *values, bool forecas
     if (json_array_extend(own, values)) return false;
     if (!forecasts) return true;
     return !json_array_append_new(preset->features,
-                                  json_pack("{ss si so}", "name", forecast_group, "history",
+                                  json_pack("{ss si so}", "name", PT_INPUTS_GROUP, "history",
                                             FORECAST_BARS, "values", json_deep_copy(values))) &&
-           !json_array_append_new(preset->forecasts_read, json_string(forecast_group));
+           !json_array_append_new(preset->forecasts_read, json_string(PT_INPUTS_GROUP));
 }
 
 pt_model *pt_inputs_design(const pt_preset *preset, uint64_t seed, const pt_model *plain,

@@ -1,5 +1,6 @@
 #include "core/train/leaks.h"
 
+#include "base/correlation.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "base/times.h"
@@ -56,15 +57,11 @@ static void rank(market *m, double *series) {
 
 /* Without its sign, and 0 unless it is significant. */
 static double correlation(const double *x, const double *y, size_t count) {
-    double n = 0, sx = 0, sy = 0, xx = 0, yy = 0, xy = 0;
-    for (size_t t = 0; t < count; t++) {
-        if (isnan(x[t] + y[t])) continue;
-        n++, sx += x[t], sy += y[t];
-        xx += x[t] * x[t], yy += y[t] * y[t], xy += x[t] * y[t];
-    }
-    const double scatter = (n * xx - sx * sx) * (n * yy - sy * sy);
-    const double r = scatter > 0 ? fabs(n * xy - sx * sy) / sqrt(scatter) : 0;
-    return r * sqrt(n) >= significant ? r : 0;
+    pt_correlation c = {0};
+    for (size_t t = 0; t < count; t++)
+        if (!isnan(x[t] + y[t])) pt_correlation_add(&c, x[t], y[t]);
+    const double r = fabs(pt_correlation_of(&c));
+    return r * sqrt(c.count) >= significant ? r : 0;
 }
 
 static void fill_targets(market *m) {

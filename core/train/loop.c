@@ -18,6 +18,7 @@ static const pt_param_group factors[] = {
     [PT_ROLE_PLAIN] = {.rate = 1},
     [PT_ROLE_DECAYED] = {.rate = 1, .decay = 1},
     [PT_ROLE_SLOW] = {.rate = 0.03f, .decay = 1},
+    [PT_ROLE_FAST] = {.rate = 30},
     [PT_ROLE_GATE] = {.rate = 5, .l1 = 1},
 };
 

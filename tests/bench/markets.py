@@ -105,7 +105,7 @@ RULES = {
     ),
     "flag": Rule(
         "rises two bars after a flag, twice as strongly",
-        lambda b: b[-3].inputs["news"],
+        lambda b: b[-3].inputs["news"] - 0.05,
         drift=48,
         inputs=own_inputs,
     ),

@@ -58,11 +58,15 @@ char *pt_test_save_trader(const char *name, pt_test_trader trader) {
     return path;
 }
 
-char *pt_test_save_forecaster(const char *name, uint64_t seed) {
+/* It takes over `inputs`, which may be NULL. */
+static char *save_default(const char *name, uint64_t seed, json_t *inputs) {
     pt_error err;
     pt_preset preset;
     pt_test_ok(!pt_preset_load(&preset, "default", &err), &err);
     preset.history = PT_TEST_HISTORY;
+    if (inputs)
+        json_array_extend(json_object_get(json_array_get(preset.features, 0), "values"), inputs);
+    json_decref(inputs);
     pt_model *model = pt_design_model(&preset, 3600, seed, &err);
     pt_test_ok(model != NULL, &err);
     pt_input_norm norm = pt_model_input_norm(model, PT_HEAD_OUTLOOKS, 0);
@@ -76,6 +80,17 @@ char *pt_test_save_forecaster(const char *name, uint64_t seed) {
     pt_model_free(model);
     pt_preset_free(&preset);
     return path;
+}
+
+char *pt_test_save_forecaster(const char *name, uint64_t seed) {
+    return save_default(name, seed, NULL);
+}
+
+char *pt_test_save_reader(const char *name, const char *first, const char *second, double scale) {
+    return save_default(name, 1,
+                        json_pack("[{ss ss sf} {ss ss ss}]", "type", "input", "name", first,
+                                  "scale", scale, "type", "input", "name", second, "scaling",
+                                  "change"));
 }
 
 pt_bar *pt_test_bars(size_t count) {

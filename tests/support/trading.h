@@ -24,5 +24,8 @@ char *pt_test_save_trader(const char *name, pt_test_trader trader);
 /* The same for a model that starts from base, as the default preset's do: its unit is volatility,
  * an order costs 0.5 bp, it needs 64 bars and forecasts 1, 5 and 24 bars ahead. */
 char *pt_test_save_forecaster(const char *name, uint64_t seed);
+/* Such a model whose outlooks read two inputs too: the level of the first, in this scale, and the
+ * change of the second. */
+char *pt_test_save_reader(const char *name, const char *first, const char *second, double scale);
 /* Synthetic bars without an edge, which the caller frees. */
 pt_bar *pt_test_bars(size_t count);

@@ -100,10 +100,10 @@ START_TEST(no_order_is_opened_without_the_chosen_stop) {
     assert_requests(0);
 }
 
-/* As if the daemon had listed the model with these inputs. */
-static void next_bar_with_inputs(const std::vector<string> &names) {
-    g_client.served.inputs.items = names;
-    network.sent.clear();
+/* The model is reloaded as one with these inputs. */
+static void next_bar_with_inputs(const char *first, const char *second) {
+    pt_test_save_reader("buys", first, second, 1);
+    pt_test_daemon_await(&server, "buys", 2);
     next_bar();
 }
 
@@ -115,11 +115,20 @@ START_TEST(an_input_is_the_other_symbols_last_close) {
     auto bar = [](datetime opened, double close) { return MqlRates{opened, 1, 1, 1, close, 1, 1}; };
     terminal.other_symbols["BTCUSD.m"] = {bar(before, 70), bar(time, 71), bar(time + 3600, 72)};
     terminal.other_symbols["SPY"] = {bar(before - 7200, 5), bar(time + 3600, 6)};
-    next_bar_with_inputs({"SPY", "BTCUSD"});
+    next_bar_with_inputs("SPY", "BTCUSD");
+    ck_assert_int_eq(g_decision.bars_used, 0); /* Two bars have both. */
+    std::vector<MqlRates> &btc = terminal.other_symbols["BTCUSD.m"], &spy = terminal.other_symbols["SPY"];
+    btc.insert(btc.begin(), bar(terminal.rates[0].time, 69));
+    spy.insert(spy.begin(), bar(terminal.rates[0].time, 4));
+    network.sent.clear();
+    next_bar();
+    ck_assert_int_eq(g_decision.bars_used, FIRST_BAR + 2);
     const Pareto__V1__Decide *decide = first_decide();
-    ck_assert(decide->n_bars == 2 && decide->bars[0]->n_inputs == 2);
-    const double *older = decide->bars[0]->inputs, *newer = decide->bars[1]->inputs;
+    ck_assert(decide->n_bars == FIRST_BAR + 2 && decide->bars[0]->n_inputs == 2);
+    const double *older = decide->bars[FIRST_BAR - 1]->inputs, *newer = decide->bars[FIRST_BAR]->inputs;
     ck_assert(older[0] == 5 && older[1] == 70 && newer[0] == 5 && newer[1] == 71);
+    next_bar();
+    ck_assert(first_decide()->continues && g_decision.bars_used == FIRST_BAR + 3);
 }
 
 START_TEST(bars_from_before_an_input_began_are_left_out) {
@@ -134,17 +143,7 @@ START_TEST(bars_from_before_an_input_began_are_left_out) {
 
 START_TEST(an_input_that_is_no_symbol_is_named) {
     tick(0);
-    network.on_read =
-        [](std::vector<uchar> &body) { /* The back end's name becomes an input's. */
-                                       const uchar backend[] = {3 << 3 | 2, 3, 'c', 'p', 'u'},
-                                                   input[] = {0x8A, 1, 2, 'o', 'i'};
-                                       for (auto at = body.begin();
-                                            (at = std::search(at, body.end(), backend,
-                                                              backend + 5)) != body.end();)
-                                           std::copy_n(input, 5, at);
-        };
-    g_client.Stop();
-    next_bar();
+    next_bar_with_inputs("oi", "flow");
     assert_shown("the model's input oi is missing: the broker has no such symbol");
     assert_requests(1);
 }

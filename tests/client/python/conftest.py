@@ -63,6 +63,17 @@ def save_trader(path, features, history=HISTORY, max_orders=1, seed=1):
     return modelfile.save(path, architecture, tensors)
 
 
+def train_on_inputs(folder, bars):
+    """Saves own.csv, with two further columns, and a model `own` that reads them."""
+    noise = np.random.default_rng(1).normal(size=(2, len(bars)))
+    frame = bars.assign(interest=noise[0].cumsum(), flow=np.where(bars.index % 9, noise[1], np.nan))
+    frame.to_csv(folder / "own.csv", index=False)
+    files = ["--bars", folder / "own.csv", "--out", folder / "own.safetensors"]
+    quick = ["--steps", 2, "--backend", "cpu", "--set", "market.history=4,inputs.use=all"]
+    pareto("train", *files, "--symbol", "EURUSD", "--inputs", "flow,interest", *quick)
+    return frame
+
+
 class Awaiting:
     """An AsyncClient whose calls are run to their end."""
 

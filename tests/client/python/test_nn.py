@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from conftest import ROOT, assert_close, vector
+from conftest import ROOT, assert_close, train_on_inputs, vector
 
 torch = pytest.importorskip("torch", reason="PyTorch is not installed; `./run peers` has it")
 
@@ -127,3 +127,9 @@ def test_two_heads_on_named_layers_run_as_in_c(tmp_path, serve):
     model = Model({"input": {"size": 28}, "market": market, "layers": layers}).eval()
     assert_served_alike(model, tmp_path, serve)
     assert modelfile.load(tmp_path / "m.safetensors").metadata["pareto.format"] == "2"
+
+
+def test_a_model_with_own_inputs_runs_as_in_c(tmp_path, serve, bars):
+    (trained := tmp_path / "trained").mkdir()
+    train_on_inputs(trained, bars)
+    assert_served_alike(Model.load(trained / "own.safetensors"), tmp_path, serve)
