@@ -89,7 +89,7 @@ static bool build(cpu_learner *l, const pt_program *program, const pt_learner_op
     unsigned threads = options->threads < l->shard_count ? options->threads : l->shard_count;
     if (!threads) threads = 1;
 
-    float *m = l->memory = pt_cpu_floats_new((OPTIMIZER_ARRAYS + l->shard_count) * l->stride);
+    float *m = l->memory = pt_cpu_floats_new_dense((OPTIMIZER_ARRAYS + l->shard_count) * l->stride);
     if (!m) return false;
     const size_t n = l->stride;
     l->arrays = (pt_cpu_optimizer){m, m + n, m + 2 * n, m + 3 * n, m + 4 * n};

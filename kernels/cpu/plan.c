@@ -70,7 +70,7 @@ static bool build(pt_cpu_plan *p, const pt_cpu_kernels *kernels, size_t most_row
         if (kernel->needs) p->layout.places[i].needs = kernel->needs(&ops[i]);
     }
     if (!pt_cpu_lay_out(&p->layout, &p->program, p->averaged != NULL, most_rows)) return false;
-    p->prepared = pt_cpu_floats_new(lay_out_prepared(p));
+    p->prepared = pt_cpu_floats_new_dense(lay_out_prepared(p));
     for (int i = 0; p->prepared && i < p->program.count; i++) prepare(p, i);
     return p->prepared != NULL;
 }
