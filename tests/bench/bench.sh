@@ -16,5 +16,5 @@ if [[ ${1:-} == -h || ${1:-} == --help ]]; then
 fi
 need_packages bench
 need_python test peers bench
-build_tree "$root/build" bench_step >&2
+build_tree "$root/build" bench_step bench_limits >&2
 exec "$venv/bin/python" "$root/tests/bench/main.py" "$@"

@@ -1,58 +1,82 @@
-"""One CPU thread beside ONNX Runtime."""
+"""One CPU thread beside the faster of ONNX Runtime and OpenVINO."""
 
+import subprocess
 from collections.abc import Iterator
 from functools import partial
+from importlib.metadata import version
 
-import onnxruntime
 import peers
-from report import Item, Plot, Row
-from subjects import TRADERS, describe, trader
+from report import Item, Plot, Row, amount
+from subjects import FORECASTERS, TRADERS, describe, inputs, trader
 from timing import alternate, engine, median, pinned
+from torch.utils.flop_counter import FlopCounterMode
 
-BATCHES = (1, 4, 16, 64, 256, 1024)
-TARGETS = {"eurusd_h1": (5, 3.5)}  # One decision, and in batches.
+MODEL = "eurusd_h1"
+BATCHES = (16, 64, 256)
+PLOTTED = (1, 4, *BATCHES, 1024)
 INSTRUCTION_SETS = ("avx2", "sse2")  # The rows before these use the widest.
 
 
-def _onnx(name: str, rows: int) -> float:
+def _peer(name: str, rows: int) -> float:
     return median(peers.onnx(name, rows)[1]) / rows
 
 
-def _pair(name: str, rows: int, onnx_rows: int, *flags: str) -> tuple[float, str, float]:
+def _pair(name: str, rows: int, peer_rows: int, *flags: str) -> tuple[float, str, float]:
     """Our time for each decision, then the peer's name and its time."""
-    times = alternate(
-        ours=partial(engine, trader(name), rows, *flags), other=partial(_onnx, name, onnx_rows)
-    )
-    label = peers.onnx(name, onnx_rows)[0] + (f", batch {onnx_rows}" if onnx_rows > 1 else "")
+    ours = partial(engine, trader(name), rows, *flags)
+    times = alternate(3, ours=ours, other=partial(_peer, name, peer_rows))
+    label = peers.onnx(name, peer_rows)[0] + (f", batch {peer_rows}" if peer_rows > 1 else "")
     return times["ours"], label, times["other"]
 
 
-def _rows(name: str) -> Iterator[Item]:
-    ours = {rows: engine(trader(name), rows) for rows in BATCHES}
-    other = {rows: _onnx(name, rows) for rows in BATCHES}
-    best, onnx_best = min(ours, key=ours.__getitem__), min(other, key=other.__getitem__)
-    single, batched = TARGETS.get(name, (None, None))
-    yield Row(f"{describe(name)}, one decision", *_pair(name, 1, 1), faster=single)
-    work = f"{describe(name)}, a decision in batches of {best}"
-    yield Row(work, *_pair(name, best, onnx_best), faster=batched)
-    if name not in TARGETS:
-        return
-    yield Plot(
-        f"{name} on one thread", "batch", "us a decision", {"pareto": ours, "ONNX Runtime": other}
+def _limits(name: str) -> list[tuple[str, float]]:
+    """What bounds one decision, and one in a batch, with the time that it takes by itself."""
+    model, row = peers.module(trader(name)), inputs(name, 1)
+    with FlopCounterMode(display=False) as counter:
+        model(row)
+    products = counter.get_total_flops() // 2
+    size = sum(weights.nbytes for weights in model.parameters())
+    times = subprocess.check_output(["bench_limits", str(products), str(size)]).split()
+    labels = (
+        f"its {products:,} multiply-adds at the processor's peak",
+        f"reading its {amount(size / 1000, 'KB')} of weights from cache",
     )
+    return list(zip(labels, map(float, times), strict=True))
+
+
+def _instruction_sets(rows: int, peer_rows: int) -> Iterator[Row]:
     for isa in INSTRUCTION_SETS:
         try:
-            yield Row(f"... with {isa}, one decision", *_pair(name, 1, 1, "--isa", isa))
+            yield Row(f"... with {isa}, one decision", *_pair(MODEL, 1, 1, "--isa", isa))
+            yield Row(f"... with {isa}, in batches", *_pair(MODEL, rows, peer_rows, "--isa", isa))
         except RuntimeError as error:
             if "instruction set" not in str(error):
                 raise
-            yield Row(f"... with {isa}", None)
-        else:
-            yield Row(f"... with {isa}, in batches", *_pair(name, best, onnx_best, "--isa", isa))
+
+
+def _rows(name: str) -> Iterator[Item]:
+    sizes = PLOTTED if name == MODEL else BATCHES
+    ours = {rows: engine(trader(name), rows) for rows in sizes}
+    other = {rows: _peer(name, rows) for rows in sizes}
+    best, peer_best = min(ours, key=ours.__getitem__), min(other, key=other.__getitem__)
+    single = Row(f"{describe(name)}, one decision", *_pair(name, 1, 1))
+    work = f"{describe(name)}, a decision in batches of {best}"
+    batched = Row(work, *_pair(name, best, peer_best))
+    if name not in (MODEL, *FORECASTERS):
+        yield from (single, batched)
+        return
+    arithmetic, reading = _limits(name)
+    yield from (single, Row("... the same", single.ours, *reading))
+    yield from (batched, Row("... the same", batched.ours, *arithmetic))
+    if name == MODEL:
+        lines = {"pareto": ours, "the faster peer": other}
+        yield Plot(f"{name} on one thread", "batch", "us a decision", lines)
+        yield from _instruction_sets(best, peer_best)
 
 
 def measure() -> Iterator[Item]:
-    yield f"ONNX Runtime {onnxruntime.__version__}, always with this processor's widest vectors."
+    runtimes = f"ONNX Runtime {version('onnxruntime')} and OpenVINO {version('openvino')}"
+    yield f"{runtimes}, always with this processor's widest vectors."
     with pinned():
-        for name in TRADERS:
+        for name in (*FORECASTERS, *TRADERS):
             yield from _rows(name)

@@ -16,7 +16,7 @@ PYTEST = ["-m", "pytest", "-q", "-p", "no:cacheprovider"]
 # prints Markdown.
 SECTIONS: dict[str, tuple[str, str | list[str]]] = {
     "module": ("the PyTorch peer on the test vectors", [*PYTEST, "../client/python/test_nn.py"]),
-    "engine": ("one CPU thread beside ONNX Runtime", "engine"),
+    "engine": ("one CPU thread beside ONNX Runtime and OpenVINO", "engine"),
     "daemon": ("round trips, many streams, reloads, start and memory", "serving"),
     "training": ("one training step beside PyTorch", "training"),
     "long": ("long sequences beside dense attention", "sequences"),

@@ -17,7 +17,7 @@ from subjects import SCRATCH, decide, sequence_model, trader
 from timing import alternate, engine, fastest, median, once, pinned
 
 TOKENS = 4096
-TARGETS = {"strided": 4, "fixed": None, "local": None, "all": 1}
+PATTERNS = ("strided", "fixed", "local", "all")
 LENGTHS = (256, 512, 1024, 2048, TOKENS)
 
 
@@ -27,11 +27,11 @@ def _beside_dense() -> Iterator[Item]:
     form, call = fastest(
         {name: partial(each(model), ids) for name, each in peers.CPU_FORMS.items()}
     )
-    ours = {pattern: partial(engine, sequence_model(pattern, TOKENS)) for pattern in TARGETS}
+    ours = {pattern: partial(engine, sequence_model(pattern, TOKENS)) for pattern in PATTERNS}
     times = alternate(3, dense=partial(median, call), **ours)
-    for pattern, target in TARGETS.items():
+    for pattern in PATTERNS:
         work = f"{TOKENS:,} tokens, `{pattern}`"
-        yield Row(work, times[pattern], f"PyTorch, dense, {form}", times["dense"], faster=target)
+        yield Row(work, times[pattern], f"PyTorch, dense, {form}", times["dense"])
     lines = {
         f"pareto, {pattern}": {n: probe(1, "--tokens", n) / 1000 for n in LENGTHS}
         for pattern, probe in ours.items()

@@ -57,14 +57,21 @@ TRADERS = {
         [conv(12, 12, 22), *blocks(22, 3, 7, 45, keep=0.25), dense(52, "sigmoid")], 33, 19
     ),
 }
+FORECASTERS = ("base", "default")  # Their features are not those of `states`.
+
+
+@cache
+def _bar_file() -> Path:
+    path = SCRATCH / "few.csv"
+    path.write_text(pareto("synth", "--count", 20_000))
+    return path
 
 
 @cache
 def bars() -> pd.DataFrame:
     """Synthetic bars with their features."""
-    path = SCRATCH / "few.csv"
-    path.write_text(pareto("synth", "--count", 20_000))
-    return pd.read_csv(io.StringIO(pareto("bars", path, "--features")), parse_dates=["time"])
+    text = pareto("bars", _bar_file(), "--features")
+    return pd.read_csv(io.StringIO(text), parse_dates=["time"])
 
 
 def states(history: int, rows: int) -> torch.Tensor:
@@ -75,6 +82,24 @@ def states(history: int, rows: int) -> torch.Tensor:
     return torch.tensor(np.hstack([*windows, account]), dtype=torch.float32)
 
 
+def inputs(name: str, rows: int) -> torch.Tensor:
+    """Rows for a model. A forecaster's are random, with the statistics of its batch norms."""
+    if name in TRADERS:
+        return states(TRADERS[name].history, rows)
+
+    def imitate(norm: Any, arguments: tuple[torch.Tensor]) -> None:
+        arguments[0].mul_(norm.running_var.sqrt()).add_(norm.running_mean)  # A view of x.
+
+    model = nn.Model.load(trader(name))
+    for layer in model.layers:
+        if hasattr(layer, "running_var"):
+            layer.register_forward_pre_hook(imitate)
+    x = torch.randn(rows, model.architecture["input"]["size"])
+    with torch.no_grad():
+        model(x)
+    return x
+
+
 def _place(name: str) -> Path:
     """Alone in its folder, for a daemon to serve."""
     (SCRATCH / name).mkdir()
@@ -82,13 +107,21 @@ def _place(name: str) -> Path:
 
 
 def describe(name: str) -> str:
-    return name if (TRAINED / f"{name}.safetensors").exists() else f"{name} (random weights)"
+    trained = name in FORECASTERS or (TRAINED / f"{name}.safetensors").exists()
+    return name if trained else f"{name} (random weights)"
 
 
 @cache
 def trader(name: str) -> Path:
     """The trained model if $PARETO_DATA has it, else its shape with random weights."""
     path = _place(name)
+    if name == "base":
+        return Path(shutil.copyfile(Path(__file__).parents[2] / "conf" / path.name, path))
+    if name == "default":  # With every input in use, so that the engine can leave nothing out.
+        brief = "inputs.use=all,training.steps=20,training.checks=1"
+        flags = ["--symbol", "EURUSD", "--backend", "cpu", "--set", brief]
+        pareto("train", "--bars", _bar_file(), "--out", path, *flags)
+        return path
     if (TRAINED / path.name).exists():
         return Path(shutil.copyfile(TRAINED / path.name, path))
     middle, history, quantiles, discount = TRADERS[name]

@@ -18,7 +18,6 @@ from torch import Tensor
 from torch.nn import functional
 
 BATCH, ACTIONS = 256, 4
-TARGETS = {"eurusd_h1": 3, "planted_lag": None, "untuned": None}  # The second has a discount.
 
 
 def our_steps(name: str, backend: str, seconds: float = 0.3) -> tuple[int, float]:
@@ -95,7 +94,7 @@ def peer_step(
 
 def measure() -> Iterator[Item]:
     yield f"PyTorch {torch.__version__}, one thread each."
-    for name, target in TARGETS.items():
+    for name in TRADERS:
         next_states, _ = our_steps(name, "cpu", 0)
         steps = {
             f"PyTorch, {form}, {selection}": peer_step(name, selection, prepare, next_states, "cpu")
@@ -109,4 +108,4 @@ def measure() -> Iterator[Item]:
                 other=partial(median, step, 0.3),
             )
         work = f"{describe(name)}, batch {BATCH}, {next_states or 'no'} next states"
-        yield Row(work, times["ours"], peer, times["other"], faster=target)
+        yield Row(work, times["ours"], peer, times["other"])
