@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "kernels/cpu/cpu.h"
+#include "kernels/cpu/deferred.h"
 #include "kernels/cpu/memory.h"
 #include "kernels/cpu/plan.h"
 #include "kernels/cpu/pool.h"
@@ -18,6 +19,7 @@ enum {
 
 typedef struct {
     pt_param_group group;
+    size_t shards;  /* That may hold some of its gradient. */
     double squares; /* Of its gradient. */
 } piece;
 
@@ -25,6 +27,7 @@ typedef struct {
     pt_learner base;
     const pt_cpu_kernels *kernels;
     pt_cpu_plan *plan;
+    pt_cpu_deferred *deferred;
     pt_pool *pool;
     size_t param_count, stride; /* stride: from one array of parameters to the next. */
     float *memory, *shard_gradients, *work;
@@ -75,7 +78,9 @@ static bool cut_groups(cpu_learner *l, const pt_learner_options *options) {
             pt_param_group group = options->groups[g];
             group.offset += at;
             group.count = group.count - at < PIECE_PARAMS ? group.count - at : PIECE_PARAMS;
-            l->pieces[l->piece_count++].group = group;
+            const bool whole = pt_cpu_deferred_covers(l->deferred, &group);
+            l->pieces[l->piece_count++] =
+                (piece){.group = group, .shards = whole ? 1 : l->shard_count};
         }
     }
     return l->pieces != NULL;
@@ -89,14 +94,15 @@ static bool build(cpu_learner *l, const pt_program *program, const pt_learner_op
     unsigned threads = options->threads < l->shard_count ? options->threads : l->shard_count;
     if (!threads) threads = 1;
 
-    float *m = l->memory = pt_cpu_floats_new_dense((OPTIMIZER_ARRAYS + l->shard_count) * l->stride);
+    float *m = l->memory = pt_cpu_floats_new((OPTIMIZER_ARRAYS + l->shard_count) * l->stride);
     if (!m) return false;
     const size_t n = l->stride;
     l->arrays = (pt_cpu_optimizer){m, m + n, m + 2 * n, m + 3 * n, m + 4 * n};
     l->shard_gradients = m + OPTIMIZER_ARRAYS * n;
     l->plan = pt_cpu_plan_new(l->kernels, program, l->arrays.params, l->arrays.averaged,
                               (options->rows + l->shard_count - 1) / l->shard_count);
-    if (!l->plan) return false;
+    l->deferred = pt_cpu_deferred_new(program, options->rows);
+    if (!l->plan || !l->deferred) return false;
     l->work = pt_cpu_floats_new(threads * pt_cpu_plan_work_size(l->plan));
     l->shard_losses = calloc(l->shard_count * l->loss_count + 1, sizeof *l->shard_losses);
     l->pool = pt_pool_new(threads);
@@ -132,15 +138,22 @@ static void learn(void *context, size_t shard, unsigned worker) {
     memset(losses, 0, l->loss_count * sizeof *losses);
     pt_cpu_plan_learn(l->plan, l->work + worker * pt_cpu_plan_work_size(l->plan), l->batch,
                       rows * shard / l->shard_count, rows * (shard + 1) / l->shard_count, l->step,
-                      l->shard_gradients + shard * l->stride, losses);
+                      pt_cpu_deferred_factors(l->deferred), l->shard_gradients + shard * l->stride,
+                      losses);
+}
+
+static void finish_matrices(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    const cpu_learner *l = context;
+    pt_cpu_deferred_run(l->deferred, l->kernels, part, l->batch->rows, l->shard_gradients);
 }
 
 static void collect(void *context, size_t index, unsigned worker) {
     (void)worker;
     const cpu_learner *l = context;
     piece *p = &l->pieces[index];
-    p->squares = l->kernels->collect(l->arrays.gradient, l->shard_gradients, l->shard_count,
-                                     l->stride, &p->group);
+    p->squares = l->kernels->collect(l->arrays.gradient, l->shard_gradients, p->shards, l->stride,
+                                     &p->group);
 }
 
 static void update(void *context, size_t index, unsigned worker) {
@@ -158,6 +171,8 @@ pt_code pt_cpu_learner_step(pt_learner *base, const pt_batch *batch, const pt_st
     l->steps++;
     pt_pool_run(l->pool, l->stale_count, repack, l);
     pt_pool_run(l->pool, l->shard_count, learn, l);
+    if (!step->interrupted || !*step->interrupted) /* Or some factors are an earlier batch's. */
+        pt_pool_run(l->pool, pt_cpu_deferred_parts(l->deferred), finish_matrices, l);
     pt_pool_run(l->pool, l->piece_count, collect, l);
     double squares = 0;
     for (size_t i = 0; i < l->piece_count; i++) squares += l->pieces[i].squares;
@@ -190,6 +205,7 @@ void pt_cpu_learner_free(pt_learner *base) {
     free(l->pieces);
     free(l->shard_losses);
     pt_cpu_floats_free(l->work);
+    pt_cpu_deferred_free(l->deferred);
     pt_cpu_plan_free(l->plan);
     pt_cpu_floats_free(l->memory);
     free(l);

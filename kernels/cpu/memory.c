@@ -17,7 +17,8 @@ size_t pt_cpu_room(size_t count) { return round_up(count + PT_CPU_SLACK, LINE_FL
 void pt_cpu_floats_release(float *part, size_t count) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), bytes = count * sizeof *part;
     const size_t skipped = -(uintptr_t)part % page;
-    if (bytes > skipped) madvise((char *)part + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
+    if (bytes > skipped)
+        madvise((char *)part + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
 }
 
 #ifdef __SANITIZE_ADDRESS__

@@ -7,6 +7,12 @@
  * may write into those of a value or its gradient. */
 enum { PT_CPU_SLACK = 16 };
 
+/* A dense layer's inputs and the gradients of its sums, for each row of a batch. */
+typedef struct {
+    float *x, *dy;
+    size_t x_row, dy_row;
+} pt_cpu_factors;
+
 /* One operation on a tile of rows. Values hold their rows end to end. */
 typedef struct {
     const pt_op *op;
@@ -24,6 +30,7 @@ typedef struct {
     float *dout;
     float *din[PT_OP_INPUTS]; /* NULL where no gradient is wanted. */
     float *dparams;
+    const pt_cpu_factors *factors; /* If not NULL, they take the place of the matrix's gradient. */
     uint32_t seed, index, first_row; /* For pt_dropout_key. */
 } pt_cpu_call;
 
@@ -48,6 +55,9 @@ typedef struct {
 
 typedef struct {
     const pt_cpu_op *ops[PT_OP_KINDS];
+    /* Writes `count` columns, from `first`, of the gradient of a dense layer's matrix. */
+    void (*multiply_factors)(const pt_op *op, const pt_cpu_factors *factors, size_t rows,
+                             size_t first, size_t count, float *dparams);
     /* Moves a group's gradient from `count` shards, `stride` floats apart, into sum, leaving the
      * shards zeroed. Returns the sum of its squares. */
     double (*collect)(float *sum, float *shards, size_t count, size_t stride,

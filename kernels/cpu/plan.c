@@ -232,12 +232,14 @@ static void start_gradients(const pt_cpu_plan *p, const tile *t, float scale, do
     }
 }
 
-static void backward(const pt_cpu_plan *p, const tile *t, float *dparams) {
+static void backward(const pt_cpu_plan *p, const tile *t, const pt_cpu_factors *factors,
+                     float *dparams) {
     for (int i = p->program.count; i-- > 0;) {
         if (!p->layout.places[i].trained) continue;
         pt_cpu_call call = call_of(p, t, i);
         call.dout = t->work + p->layout.places[i].gradient;
         call.dparams = dparams;
+        if (factors[i].x) call.factors = &factors[i];
         for (int k = 0; pt_op_passes_gradient(call.op, k); k++) {
             const pt_cpu_place *input = &p->layout.places[call.op->in[k]];
             if (input->trained) call.din[k] = t->work + input->gradient;
@@ -247,13 +249,14 @@ static void backward(const pt_cpu_plan *p, const tile *t, float *dparams) {
 }
 
 void pt_cpu_plan_learn(const pt_cpu_plan *p, float *work, const pt_batch *batch, size_t from,
-                       size_t to, const pt_step *step, float *dparams, double *losses) {
+                       size_t to, const pt_step *step, const pt_cpu_factors *factors,
+                       float *dparams, double *losses) {
     tile t = {.work = work, .first = from, .seed = step->seed};
     for (size_t row = 0; p->program.ragged && row < from; row++)
         t.tokens_before += batch->lengths[row];
     while (!(step->interrupted && *step->interrupted) && next_tile(p, batch, to, &t)) {
         forward(p, batch, &t);
         start_gradients(p, &t, step->loss_scale, losses);
-        backward(p, &t, dparams);
+        backward(p, &t, factors, dparams);
     }
 }

@@ -24,6 +24,8 @@ void pt_cpu_plan_warm(const pt_cpu_plan *plan, float *work);
 /* Writes the outputs of a batch, end to end. */
 void pt_cpu_plan_infer(const pt_cpu_plan *plan, float *work, const pt_batch *batch, float *out);
 /* Adds to dparams the gradient of the batch's rows from `from` to before `to`, and to losses the
- * sum of each operation that has a loss_weight. */
+ * sum of each operation that has a loss_weight. An operation with factors fills those instead of
+ * its matrix's gradient. */
 void pt_cpu_plan_learn(const pt_cpu_plan *plan, float *work, const pt_batch *batch, size_t from,
-                       size_t to, const pt_step *step, float *dparams, double *losses);
+                       size_t to, const pt_step *step, const pt_cpu_factors *factors,
+                       float *dparams, double *losses);

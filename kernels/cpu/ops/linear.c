@@ -1,5 +1,6 @@
 /* PT_OP_LINEAR: conv and dense layers, and every projection. */
-#include "kernels/cpu/ops.h"
+#include "kernels/cpu/ops/linear.h"
+
 #include "kernels/cpu/ops/matrix.h"
 #include "kernels/cpu/ops/transpose.h"
 
@@ -66,14 +67,33 @@ static void forward(const pt_cpu_call *c) {
         for (size_t i = 0; i < n; i += LANES) store(y + i, sigmoid(load(y + i)));
 }
 
+void pt_multiply_factors(const pt_op *op, const pt_cpu_factors *f, size_t rows, size_t first,
+                         size_t count, float *dparams) {
+    pt_multiply(&(pt_product){.size = {op->width, count, rows},
+                              .a = {f->dy, 1, f->dy_row, 1},
+                              .b = {f->x + first, f->x_row, 0},
+                              .c = {dparams + op->weight + first, op->linear.window}});
+}
+
+static void copy_rows(float *to, size_t to_row, const float *from, size_t rows, size_t n) {
+    for (size_t row = 0; row < rows; row++, to += to_row, from += n)
+        for (size_t i = 0; i < n; i += LANES) store(to + i, load(from + i));
+}
+
 static void backward_slab(const pt_cpu_call *c, slab s) {
     const pt_op *op = c->op;
+    const pt_cpu_factors *f = c->factors;
     const float *dy = c->dout + s.y;
-    pt_multiply(&(pt_product){.size = {op->width, s.window, s.count},
-                              .a = {dy, 1, s.y_row, 1},
-                              .b = {c->in[0] + s.x, s.x_row, 0},
-                              .c = {c->dparams + op->weight, op->linear.window},
-                              .add = true});
+    if (f) {
+        copy_rows(f->x + c->first_row * f->x_row, f->x_row, c->in[0], c->rows, s.window);
+        copy_rows(f->dy + c->first_row * f->dy_row, f->dy_row, dy, c->rows, op->width);
+    } else {
+        pt_multiply(&(pt_product){.size = {op->width, s.window, s.count},
+                                  .a = {dy, 1, s.y_row, 1},
+                                  .b = {c->in[0] + s.x, s.x_row, 0},
+                                  .c = {c->dparams + op->weight, op->linear.window},
+                                  .add = true});
+    }
     if (!c->din[0]) return;
     pt_multiply(&(pt_product){.size = {s.count, s.window, op->width},
                               .a = {dy, s.y_row, 1, 1},

@@ -1,5 +1,6 @@
 /* Gathers one instruction set's operations. */
 #include "kernels/cpu/ops/adamw.h"
+#include "kernels/cpu/ops/linear.h"
 
 extern const pt_cpu_op PT_NAME(pt_cpu_normalize), PT_NAME(pt_cpu_embed), PT_NAME(pt_cpu_linear),
     PT_NAME(pt_cpu_attend), PT_NAME(pt_cpu_add_norm), PT_NAME(pt_cpu_softmax),
@@ -30,6 +31,7 @@ const pt_cpu_kernels PT_NAME(pt_cpu_kernels) = {
             [PT_OP_CROSS_ENTROPY] = &PT_NAME(pt_cpu_cross_entropy),
             [PT_OP_SQUARED_ERROR] = &PT_NAME(pt_cpu_squared_error),
             [PT_OP_PINBALL] = &PT_NAME(pt_cpu_pinball)},
+    .multiply_factors = pt_multiply_factors,
     .collect = pt_adamw_collect,
     .update = pt_adamw_update,
 };
