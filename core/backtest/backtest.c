@@ -135,12 +135,12 @@ pt_walk *pt_walk_new(const pt_sim *sim, size_t first, size_t end, pt_backtest *r
                        .run_count = count,
                        .held = calloc(count + 1, sizeof *w->held),
                        .calibration = calibration,
-                       .stride = (end - first + PT_SCORED_BARS - 1) / PT_SCORED_BARS,
+                       .stride = (end - first - 1) / PT_SCORED_BARS + 1,
                        .outcomes =
                            calloc(pt_clamp(end - first, 1, PT_SCORED_BARS), sizeof *w->outcomes)};
     bool ok = w && w->held && w->outcomes;
     for (pt_backtest *run = runs; ok && run < runs + count; run++)
-        ok = (run->decisions = calloc(end - first, sizeof *run->decisions)) &&
+        ok = (run->decisions = calloc(end - first + 1, sizeof *run->decisions)) &&
              pt_ledger_init(&run->ledger, sim, first, end, err) == PT_OK;
     if (ok) return w;
     pt_walk_free(w);

@@ -1,5 +1,7 @@
 #include "core/backtest/statistics.h"
 
+#include <assert.h>
+
 #include "core/backtest/pooling.h"
 
 enum { FEWEST_OPENINGS = 30 }; /* Below this the t statistic is not to be trusted. */
@@ -12,8 +14,8 @@ static double chance_above(double z) { return erfc(z / M_SQRT2) / 2; }
 
 static void add_orders(pt_statistics *s, const pt_holding *holdings, size_t count) {
     double gains = 0, losses = 0, wins = 0, cost_points = 0, held = 0, steps = 0;
-    for (size_t m = 0; m < count; m++) {
-        const pt_ledger *ledger = holdings[m].ledger;
+    for (const pt_holding *h = holdings; h < holdings + count; h++) {
+        const pt_ledger *ledger = h->ledger;
         for (const pt_order *o = ledger->orders; o < ledger->orders + ledger->order_count; o++) {
             gains += fmax(o->profit, 0);
             losses += fmax(-o->profit, 0);
@@ -114,6 +116,7 @@ pt_statistics pt_statistics_of_sum(const pt_equity *sum, const pt_holding *holdi
 
 pt_statistics pt_statistics_of(const pt_ledger *ledger) {
     pt_equity equity = pt_equity_of(ledger);
+    assert(equity.markets == 1);
     return pt_statistics_of_sum(&equity, &(pt_holding){.ledger = ledger});
 }
 

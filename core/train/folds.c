@@ -11,6 +11,7 @@
 #include "core/train/train.h"
 
 enum { KEY_BYTES = 12 };
+enum { MOST_FOLDS = 2000 }; /* All their models are in memory when they are joined. */
 
 static pt_fold *plan(const pt_walk_forward_job *job, const int64_t *times, size_t bars,
                      size_t *count, pt_error *err) {
@@ -30,6 +31,13 @@ static pt_fold *plan(const pt_walk_forward_job *job, const int64_t *times, size_
         return NULL;
     }
     *count = (end - first + job->every - 1) / job->every;
+    if (*count > MOST_FOLDS) {
+        pt_fail(err, PT_ERR_TOO_LARGE,
+                "%s %u makes %zu folds, above the limit of %d; give at least %zu",
+                PT_NAMED("every"), job->every, *count, MOST_FOLDS,
+                (end - first - 1) / MOST_FOLDS + 1);
+        return NULL;
+    }
     pt_fold *folds = calloc(*count, sizeof *folds);
     if (!folds) {
         pt_fail_memory(err);

@@ -111,6 +111,8 @@ pt_code pt_outlook_trainer_init(pt_outlook_trainer *t, const pt_run *run, pt_mod
     pt_augmentation augmentation = {.noise_bp = t->resumed ? NULL : t->noise_bp,
                                     .bonus = preset->bonus * corpus->typical_return,
                                     .steps = schedule.steps};
+    /* A lone checkpoint is kept whatever its loss, which only the progress would show. */
+    const bool worth_checking = schedule.checks > 1 || t->resumed || run->progress;
     t->loop = (pt_loop){
         .stage = "outlooks",
         .schedule = schedule,
@@ -120,7 +122,7 @@ pt_code pt_outlook_trainer_init(pt_outlook_trainer *t, const pt_run *run, pt_mod
         .start_counts = t->resumed,
         .context = t,
         .next_batch = next_batch,
-        .check = corpus->validation_bars ? check : NULL,
+        .check = corpus->validation_bars && worth_checking ? check : NULL,
     };
     if (pt_loop_check_memory(&t->loop, "training.batch", err)) return err->code;
     t->sampler = pt_sampler_new(&t->objective, corpus, preset, augmentation, run->seed, err);

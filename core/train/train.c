@@ -92,7 +92,7 @@ static pt_code train_outlooks(const pt_run *run, pt_model *model, const pt_corpu
 static pt_code train_forecasts(const pt_run *run, pt_model *model, const pt_corpus *corpus,
                                pt_summary *summary, pt_error *err) {
     if (pt_model_head(model, PT_HEAD_FORECASTS) == PT_NONE || pt_run_interrupted(run)) return PT_OK;
-    pt_forecast_market *markets = calloc(corpus->count, sizeof *markets);
+    pt_forecast_market *markets = calloc(corpus->count + 1, sizeof *markets);
     if (!markets) return pt_fail_memory(err);
     for (size_t m = 0; m < corpus->count; m++) {
         const pt_dataset *data = &corpus->markets[m];

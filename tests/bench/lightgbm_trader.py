@@ -1,4 +1,4 @@
-"""The script that a quant would write instead: one LightGBM for all markets, retrained each fold."""
+"""What a quant would write instead: one LightGBM for all markets, retrained for each fold."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -26,6 +26,7 @@ class Costs:
 
     order: float
     night: float
+    rollover: tuple[int, ...] = ()  # The hours in which bids dip because spreads widen.
 
 
 def samples(bars: pd.DataFrame) -> pd.DataFrame:
@@ -51,7 +52,7 @@ def samples(bars: pd.DataFrame) -> pd.DataFrame:
 
 
 def forecast(rows: pd.DataFrame, folds: list[dict[str, Any]]) -> pd.DataFrame:
-    """The rows of pareto's folds, with `expected` by a model of the same training and validation."""
+    """The rows of pareto's folds, with `expected` by a model that learned from the same bars."""
     inputs = [name for name in rows if name not in ("market", "unit", "move", "nights", "known")]
     parts = []
     for fold in folds:
@@ -82,14 +83,25 @@ def trade(rows: pd.DataFrame, costs: Costs) -> tuple[int, "pd.Series[float]"]:
 
 def walk_forward(
     markets: dict[str, pd.DataFrame], ours: dict[str, Any], costs: Costs
-) -> dict[str, float]:
-    """On the folds of pareto's result, and with its keys."""
+) -> dict[str, dict[str, float]]:
+    """On the folds of pareto's result and with its keys, for each way of counting."""
     rows = pd.concat(samples(bars).assign(market=name) for name, bars in markets.items())
-    made = [trade(own, costs) for _, own in forecast(rows, ours["folds"]).groupby("market")]
+    rows = forecast(rows, ours["folds"])
+    ways = {"LightGBM": rows}
+    if costs.rollover:
+        held = (pd.DatetimeIndex(rows.index).hour + 1) % 24
+        ways["LightGBM, no gain at the rollover"] = rows.assign(
+            move=rows.move.where(~held.isin(costs.rollover), 0)
+        )
+    return {title: figures(each, costs, ours["bars_per_year"]) for title, each in ways.items()}
+
+
+def figures(rows: pd.DataFrame, costs: Costs, bars_per_year: float) -> dict[str, float]:
+    made = [trade(own, costs) for _, own in rows.groupby("market")]
     profits = pd.concat(profit for _, profit in made).groupby(level=0).sum()
     return {
         "orders": sum(orders for orders, _ in made),
         "net_bp": profits.sum(),
-        "sharpe_ratio": profits.mean() / profits.std() * np.sqrt(ours["bars_per_year"]),
+        "sharpe_ratio": profits.mean() / profits.std() * np.sqrt(bars_per_year),
         "t_statistic": profits.mean() / profits.sem(),
     }

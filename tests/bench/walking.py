@@ -40,7 +40,7 @@ BASKETS = [
         "6 currency pairs, hourly",
         FOREX,
         "--from 2017-01-01 --to 2022-03-01 --every 6500 --window 12000",
-        lightgbm_trader.Costs(1.5, 0.3),
+        lightgbm_trader.Costs(1.5, 0.3, rollover=(23, 0, 1)),
     ),
     Basket(
         "3 coins, hourly",
@@ -90,11 +90,13 @@ def real_baskets(work: Path) -> str:
     rows = []
     for number, basket in enumerate(BASKETS):
         markets, costs = gather(basket.names, folder := work / f"real{number}"), basket.costs
-        ours = walk(folder, f"{basket.folds} --spread {costs.order}bp --swap {costs.night}bp")
+        options = f"{basket.folds} --spread {costs.order}bp --swap {costs.night}bp"
+        ours = walk(folder, options)
         title = f"{basket.title}, {ours['first_bar'][:4]} to {ours['last_bar'][:4]}"
         for trader, made in (
             ("pareto", ours),
-            ("LightGBM", lightgbm_trader.walk_forward(markets, ours, costs)),
+            ("pareto, untested", walk(folder, f"{options} --set edge.significance=0")),
+            *lightgbm_trader.walk_forward(markets, ours, costs).items(),
             ("holding", ours["buy_and_hold"]),
         ):
             each = f"{made['net_bp'] / len(markets):,.0f}"
@@ -128,7 +130,7 @@ def planted_rules(work: Path) -> str:
 
 
 def pooled_forecasts(work: Path) -> str:
-    rows = []
+    rows: list[list[str]] = []
     for title, names, validate, test, end in (
         ("5 stocks, daily", STOCKS, "2010-01-01", "2014-01-01", "2019-01-01"),
         ("3 currency pairs, hourly", FOREX[::-1], "2017-01-01", "2018-01-01", "2019-01-01"),

@@ -18,7 +18,7 @@ class Market:
     signals: Floats
 
     def oracle_bp(self, first_bar: str) -> float:
-        """What following the signals makes from that bar on, with one order and one action a bar."""
+        """What the signals make from that bar on, with one order and one action a bar."""
         opens, spreads = self.bars.open.to_numpy(), self.bars.spread.to_numpy()
         point = 10.0 ** -self.bars.attrs["digits"]
         side, entry, total = 0.0, 1.0, 0.0

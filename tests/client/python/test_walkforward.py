@@ -114,6 +114,7 @@ def test_an_interrupted_run_continues_where_it_stopped(markets, tmp_path, cache)
     [
         ("--from 2015-03-02 --window 50", "too few bars.*a longer --window"),
         ("--from 2015-01-08", "too few bars.*a later --from"),
+        ("--from 2015-01-12 --every 1", "above the limit of 2000; give at least 2"),
         ("--from 2010-01-01", "no earlier bar to train on"),
         ("--from 2030-01-01", "no bar to decide on"),
         ("--from 2015-03-02 --to 2015-03-01", "no bar to decide on"),
@@ -124,4 +125,4 @@ def test_an_interrupted_run_continues_where_it_stopped(markets, tmp_path, cache)
 def test_what_cannot_be_walked_is_refused_with_the_cause(markets, tmp_path, flags, cause):
     bars = markets["M00"].write(tmp_path / "bars.csv")
     with pytest.raises(RuntimeError, match=cause):
-        walk(bars, "--every", 400, *flags.format(bars=bars).split())
+        walk(bars, *flags.format(bars=bars).split(), *["--every", 400] * ("every" not in flags))

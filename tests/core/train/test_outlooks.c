@@ -108,7 +108,10 @@ static int orders_in(const float *account) {
 /* The bar whose values begin this row. */
 static size_t bar_of(const float *row) {
     size_t t = 0;
-    while (memcmp(pt_dataset_values(corpus.markets, t), row, sizeof(float[WIDTH])) != 0) t++;
+    const void *bytes = row;
+    while (memcmp((const char *)pt_dataset_values(corpus.markets, t), bytes,
+                  sizeof(float[WIDTH])) != 0)
+        t++;
     return t;
 }
 
