@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from compilers import COMPILERS, TOOLS, Kernel, number
 
@@ -26,7 +27,7 @@ BRIEFLY = "training.steps=1,training.checks=1,forecasts.steps=1,forecasts.checks
 REGISTERS, WORK_ITEMS, LOCAL_BYTES = 65_536, 2_048, 228 * 1024
 
 
-def run(*words: object, card: str = "", allowed: int = 0, **settings: object) -> str:
+def run(*words: object, card: str = "", allowed: int = 0, **settings: Any) -> str:
     environment = os.environ | {name: str(value) for name, value in settings.items()}
     if card:
         environment |= {"PT_PRETEND": card, "LD_PRELOAD": os.environ["PT_PRETEND_LIBRARY"]}
@@ -36,7 +37,7 @@ def run(*words: object, card: str = "", allowed: int = 0, **settings: object) ->
     return done.stdout
 
 
-def train(preset: str, folder: Path, backend: str, card: str = "", **settings: object) -> Path:
+def train(preset: str, folder: Path, backend: str, card: str = "", **settings: Any) -> Path:
     """One step of each kind. Such a model may lose money, and is then only a candidate."""
     bars, out = folder / "bars.csv", folder / f"{preset}_{card}.safetensors"
     if not bars.exists():
@@ -120,7 +121,7 @@ def compile_model(name: str, model: Path, cards: list[str], folder: Path) -> Ite
 
 def run_on_second_runtime(models: dict[str, Path], folder: Path) -> None:
     (library,) = TOOLS.glob("venv/lib/libintelocl.so")
-    settings: dict[str, object] = {"OCL_ICD_VENDORS": library}
+    settings: dict[str, Any] = {"OCL_ICD_VENDORS": library}
     for name, model in models.items():
         flags = ["--model", model, "--seconds", 0, "--json"]
         text = run("pareto", "devices", *flags, card="small", XDG_CACHE_HOME=folder, **settings)
