@@ -62,7 +62,7 @@ INLINE float recall(stage s, view v, token_set keys, const float *memory, uint n
 }
 
 /* Runs statements for each key number n. Few keys are unrolled, so that their scores stay in
- * registers. */
+ * registers. Others are not, lest the loads of all be started at once. */
 #ifdef SPECIALISED
 #define each_key(n, s, set, ...)                                                                   \
     if ((s).keys <= FEW_KEYS) {                                                                    \
@@ -71,9 +71,7 @@ INLINE float recall(stage s, view v, token_set keys, const float *memory, uint n
                 __VA_ARGS__                                                                        \
             }                                                                                      \
     } else {                                                                                       \
-        for (uint n = 0; n < (set).count; n++) {                                                   \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
+        _Pragma("unroll 4") for (uint n = 0; n < (set).count; n++) { __VA_ARGS__ }                 \
     }
 #else
 #define each_key(n, s, set, ...)                                                                   \

@@ -4,6 +4,7 @@
  * A row gets the same bits from any team: one work-item makes each sum, in an order that depends on
  * the shapes alone, and multiply-adds are fused exactly where the source says fma. */
 #pragma OPENCL FP_CONTRACT OFF
+#pragma clang diagnostic ignored "-Wpass-failed" /* Partial unrolling is only a hint. */
 
 #define INLINE static inline __attribute__((always_inline))
 
