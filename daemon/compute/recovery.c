@@ -68,7 +68,8 @@ static void tend(pt_recovery *r) {
     pt_engine *engine = &r->service->engine;
     size_t count;
     pt_listing *list = pt_registry_list(r->service->registry, &count);
-    for (int device = 0; list && device < PT_DEVICES; device++)
+    if (!list) return;
+    for (int device = 0; device < PT_DEVICES; device++)
         if (engine->states[device] == PT_DEVICE_IDLE) try_device(r, device, list, count);
     for (size_t i = 0; i < count && !pt_engine_gave_up(engine, PT_FIRST_CHOICE); i++) {
         pt_served *served = list[i].served;

@@ -1,5 +1,6 @@
 /* Training. A batch is cut into shards that each sum their own gradient; the cut depends on the
  * batch alone, so the number of threads never changes a bit of the result. */
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,6 +93,7 @@ static bool build(cpu_learner *l, const pt_program *program, const pt_learner_op
     for (int i = 0; i < program->count; i++) l->loss_count += program->ops[i].loss_weight != 0;
     l->shard_count = shards_for(program, options);
     unsigned threads = options->threads < l->shard_count ? options->threads : l->shard_count;
+    assert(l->shard_count > 0);
     if (!threads) threads = 1;
 
     float *m = l->memory = pt_cpu_floats_new((OPTIMIZER_ARRAYS + l->shard_count) * l->stride);

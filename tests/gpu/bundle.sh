@@ -14,7 +14,7 @@ fi
 out=${1:-$root/build/bundle}
 (($#)) || rm -rf "$out"
 mkdir "$out"
-mkdir -p "$out"/{bin,lib,tests,python}
+mkdir -p "$out"/{bin,lib,libc,tests,python}
 need_packages build test bundle
 need_python bundle
 build_tree "$root/build" gpu_checks >&2
@@ -23,9 +23,11 @@ cp "$root"/build/bin/{pareto,paretod} "$out/bin"
 for program in bench_step $(<"$root/tests/gpu/suites.txt"); do
     cp "$root/build/tests/bin/$program" "$out/bin"
 done
-# The C and C++ libraries stay the host's, because its driver may need newer ones than these.
-ldd "$out"/bin/* | awk '$2 == "=>" && $1 !~ /^lib(c|m|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u |
-    xargs cp --target-directory "$out/lib"
+ldd "$out"/bin/* | awk '$2 == "=>" { print $3 }' | sort -u | xargs cp --target-directory "$out/lib"
+# The C and C++ libraries are only for an older host, because a driver may need newer ones than these.
+mv "$out"/lib/lib{c,m,gcc_s,stdc++}.so.* "$out/libc"
+cp "/usr/lib/$(uname -m)-linux-gnu"/lib{dl.so.2,pthread.so.0,rt.so.1} "$out/libc"
+cp "$(patchelf --print-interpreter "$out/bin/pareto")" "$out/libc/ld.so"
 # shellcheck disable=SC2016 # The dynamic linker expands it.
 patchelf --set-rpath '$ORIGIN/../lib' "$out"/bin/* "$out"/lib/*
 

@@ -9,6 +9,7 @@ import argparse
 import os
 import platform
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -26,7 +27,7 @@ HERE = Path(__file__).resolve().parent
 
 class Step(NamedTuple):
     name: str
-    outcome: str  # passed, FAILED or unfinished
+    outcome: str  # passed, FAILED, unfinished, or skipped for want of a GPU that PyTorch can use
     seconds: float
     output: str
 
@@ -53,6 +54,19 @@ def run(name: str, words: list[str], until: float, **settings: str) -> Step:
             process.wait()
         log.seek(0)
         return Step(name, outcome, time.monotonic() - start, log.read())
+
+
+def programs(scratch: Path) -> Path:
+    """The folder for the PATH. If the host's C library is too old, it has scripts that use ours."""
+    if subprocess.run([HERE / "bin/pareto", "--version"], capture_output=True).returncode == 0:
+        return HERE / "bin"
+    (scratch / "bin").mkdir()
+    for program in (HERE / "bin").iterdir():
+        words = [HERE / "libc/ld.so", "--library-path", HERE / "libc", program]
+        script = scratch / "bin" / program.name
+        script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$@"\n')
+        script.chmod(0o755)
+    return scratch / "bin"
 
 
 def serve(scratch: Path, until: float) -> Step:
@@ -92,9 +106,10 @@ def benchmark(scratch: Path, until: float) -> Step:
             archive.extractall(scratch / "packages")
     path = f"{HERE / 'python'}:{scratch / 'packages'}"
     words = [sys.executable, "-B", "tests/bench/main.py", "gpu"]
-    return run(
-        name, words, until, PYTHONPATH=path, PARETO_DATA=os.environ.get("PARETO_DATA", str(scratch))
-    )
+    data = os.environ.get("PARETO_DATA", str(scratch))
+    step = run(name, words, until, PYTHONPATH=path, PARETO_DATA=data)
+    idle = step.outcome == "passed" and "| not measured |" in step.output
+    return step._replace(outcome="skipped") if idle else step
 
 
 def steps(scratch: Path, seconds: float) -> Iterator[Step]:
@@ -118,10 +133,10 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=10, help="default: 10")
     parser.add_argument("--report", type=Path, default=Path("report.md"), help="default: report.md")
     args = parser.parse_args()
-    os.environ["PATH"] = f"{HERE / 'bin'}:{os.environ['PATH']}"
     done: list[Step] = []
-    args.report.write_text(report(done))
     with tempfile.TemporaryDirectory(prefix="pareto-gpu-") as scratch:
+        os.environ["PATH"] = f"{programs(Path(scratch))}:{os.environ['PATH']}"
+        args.report.write_text(report(done))
         os.environ.setdefault("cl_cache_dir", scratch)  # noqa: SIM112 - Intel's name.
         for step in steps(Path(scratch), 60 * args.minutes):
             print(f"{step.name}: {step.outcome}", flush=True)
