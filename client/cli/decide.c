@@ -191,7 +191,7 @@ static pt_code read_and_decide(const arguments *args, pareto_client *client, pt_
     if (!model->bars_needed)
         return pt_fail(err, PT_ERR_INVALID, "%s is not a trading model (pareto infer runs it)",
                        args->model);
-    pt_bar_file file;
+    pt_bar_file file = {0};
     if (read_bars(args, details, &file, err) != PT_OK) return err->code;
     const pt_code rc = decide(args, client, model, &file, err);
     pt_bar_file_free(&file);

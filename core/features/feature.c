@@ -10,7 +10,7 @@
     X(body) X(up) X(down) X(volume) X(rsi) X(cci) X(atr) X(macd) X(signal) /* indicators.c */      \
     X(hour) X(weekday) X(month) X(hour_flags) X(weekday_flags)             /* calendar.c */        \
     X(moves) X(averages) X(traits) X(season)                               /* context_*.c */     \
-    X(input)                                                               /* inputs.c */
+    X(input)                                                               /* input_kind.c */
 /* clang-format on */
 
 #define DECLARE(name) extern const pt_feature_kind pt_feature_##name;

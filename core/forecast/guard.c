@@ -45,9 +45,13 @@ static bool group_out_of_range(const struct pt_guarded *g, const float *x) {
     size_t width = g->group->width, size = pt_feature_group_size(g->group);
     size_t extreme = count_extreme(&g->norm, x, 0, size);
     if (!extreme) return false;
-    if (10 * extreme > size) return true;
+    /* A user's inputs are never extreme, and must not water the others down. */
+    size_t judged = width;
+    for (size_t i = 0; i < g->group->count; i++)
+        judged -= g->group->features[i].kind == &pt_feature_input;
+    if (10 * extreme > judged * g->group->history) return true;
     for (size_t age = 0; age < NEWEST_BARS && age < g->group->history; age++)
-        if (10 * count_extreme(&g->norm, x, age * width, (age + 1) * width) > width) return true;
+        if (10 * count_extreme(&g->norm, x, age * width, (age + 1) * width) > judged) return true;
     for (size_t column = 0; column < width; column++)
         if (column_is_wrong(g, x, column)) return true;
     return false;

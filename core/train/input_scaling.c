@@ -59,7 +59,7 @@ static level measure_level(const sample *s) {
     if (!apart) return l;
     pt_sort_doubles(sorted, apart);
     l.furthest = sorted[apart - 1];
-    /* An event is to stand out. Anything else is scaled by what would be its deviation if normal. */
+    /* An event is to stand out. Anything else gets its deviation, were it normal. */
     l.scale = sorted[apart / 2] * (l.tied >= 0.25 ? 1.0 / 3 : 1.48);
     l.scale = fmax(l.scale, 1 / PT_INPUT_LARGEST);
     return l;
@@ -122,8 +122,9 @@ static bool append_features(json_t *values, const sample *s, const char *name) {
     json_t *first = feature(name, b == DRIFTING ? PT_SCALING_DISTANCE : PT_SCALING_LEVEL);
     int failed = json_array_append_new(values, first);
     if (!failed && b != DRIFTING)
-        failed = json_object_update_new(first, json_pack("{sf sf sf}", "center", l.center, "scale",
-                                                         l.scale, "reach", reach_factor * l.furthest));
+        failed =
+            json_object_update_new(first, json_pack("{sf sf sf}", "center", l.center, "scale",
+                                                    l.scale, "reach", reach_factor * l.furthest));
     if (b != STEADY) failed |= json_array_append_new(values, feature(name, PT_SCALING_CHANGE));
     if (s->gaps >= FEWEST_GAPS)
         failed |= json_array_append_new(values, feature(name, PT_SCALING_MISSING));

@@ -1,4 +1,4 @@
-/* core/train/input_scaling.h: how each of a user's inputs is scaled, by the training parts alone. */
+/* core/train/input_scaling.h: how a user's input is scaled, by the training parts alone. */
 #pragma once
 
 #include "core/train/corpus.h"

@@ -117,7 +117,8 @@ START_TEST(an_input_is_the_other_symbols_last_close) {
     terminal.other_symbols["SPY"] = {bar(before - 7200, 5), bar(time + 3600, 6)};
     next_bar_with_inputs("SPY", "BTCUSD");
     ck_assert_int_eq(g_decision.bars_used, 0); /* Two bars have both. */
-    std::vector<MqlRates> &btc = terminal.other_symbols["BTCUSD.m"], &spy = terminal.other_symbols["SPY"];
+    std::vector<MqlRates> &btc = terminal.other_symbols["BTCUSD.m"],
+                          &spy = terminal.other_symbols["SPY"];
     btc.insert(btc.begin(), bar(terminal.rates[0].time, 69));
     spy.insert(spy.begin(), bar(terminal.rates[0].time, 4));
     network.sent.clear();
@@ -125,7 +126,8 @@ START_TEST(an_input_is_the_other_symbols_last_close) {
     ck_assert_int_eq(g_decision.bars_used, FIRST_BAR + 2);
     const Pareto__V1__Decide *decide = first_decide();
     ck_assert(decide->n_bars == FIRST_BAR + 2 && decide->bars[0]->n_inputs == 2);
-    const double *older = decide->bars[FIRST_BAR - 1]->inputs, *newer = decide->bars[FIRST_BAR]->inputs;
+    const double *older = decide->bars[FIRST_BAR - 1]->inputs,
+                 *newer = decide->bars[FIRST_BAR]->inputs;
     ck_assert(older[0] == 5 && older[1] == 70 && newer[0] == 5 && newer[1] == 71);
     next_bar();
     ck_assert(first_decide()->continues && g_decision.bars_used == FIRST_BAR + 3);

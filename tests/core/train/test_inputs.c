@@ -223,6 +223,20 @@ START_TEST(markets_whose_inputs_differ_in_size_are_each_measured_by_their_own) {
     run(0, BACKTEST, "--bars second.csv --with BTC=other.csv --to 2015-05-01");
 }
 
+START_TEST(many_inputs_do_not_hide_a_wild_bar) {
+    for (size_t i = 0; i < (size_t)COLUMNS * BARS; i++)
+        columns[i % COLUMNS][i / COLUMNS] = i % 97 ? normal() : NAN;
+    draw_prices();
+    bars[1500].close = bars[1500].high = bars[1500].open * 1.019;
+    save("bars.csv", "a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p");
+    run(0, TRAIN, QUICK);
+    const char *range = "--json --from 2015-04-01 --to 2015-04-08";
+    const double plain = figure(run(0, BACKTEST, range).out, "out_of_range_bars");
+    ck_assert_double_gt(plain, 0);
+    run(0, TRAIN " --replace --inputs a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p", QUICK);
+    ck_assert_double_eq(figure(run(0, BACKTEST, range).out, "out_of_range_bars"), plain);
+}
+
 START_TEST(inputs_that_hold_the_future_are_named) {
     draw_prices();
     for (size_t t = 0; t + 24 < BARS; t++) {
@@ -243,7 +257,7 @@ START_TEST(inputs_that_hold_the_future_are_named) {
     pt_test_contains(out,
                      "the input a predicts the next bar's move (a correlation of 1.00) so well "
                      "that it must hold the future");
-    for (char name = 'a'; name <= 'h'; name++)
+    for (int name = 'a'; name <= 'h'; name++)
         pt_test_contains(out, pt_test_format("Warning: the input %c predicts", name));
     ck_assert_msg(!strstr(out, "input past") && !strstr(out, "input yesterday"), "%s", out);
     pt_test_contains(run(0, BACKTEST, "--to 2015-05-01").out, "inputs holds the future");
@@ -318,6 +332,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, a_rare_flag_is_selected_widens_the_forecast_and_is_in_range);
     tcase_add_test(tests, each_kind_of_input_gets_its_scaling_from_the_training_part);
     tcase_add_test(tests, markets_whose_inputs_differ_in_size_are_each_measured_by_their_own);
+    tcase_add_test(tests, many_inputs_do_not_hide_a_wild_bar);
     tcase_add_test(tests, inputs_that_hold_the_future_are_named);
     tcase_add_test(tests, a_market_that_closes_later_in_the_day_is_suspected);
     tcase_add_loop_test(tests, other_presets_take_inputs_and_keep_them_when_resumed, 0, 2);

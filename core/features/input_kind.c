@@ -1,5 +1,4 @@
-#include "core/features/inputs.h"
-
+/* A user's own input as a feature, in each of its scalings. */
 #include "core/features/feature.h"
 
 enum {
