@@ -43,8 +43,10 @@ access:
   hello_ms: 5000
 
 http:
-  # HOST:PORT for metrics and health, off, or auto: loopback, 2000 above the main port. (restart)
+  # HOST:PORT for status and metrics, off, or auto: loopback, 2000 above the main port. (restart)
   listen: auto
+  # Further host names that the status page answers to, with commas between. (restart)
+  hosts: ""
 
 journal:
   # A line of JSON for each decision, or off. Empty: in systemd's log folder, if any. (restart)

@@ -150,7 +150,7 @@ static pt_code start_http(server *s, pt_error *err) {
         snprintf(automatic, sizeof automatic, "127.0.0.1:%u", port ? port + HTTP_PORT_OFFSET : 0);
         address = automatic;
     }
-    if ((s->http = pt_http_start(address, &s->service, err))) return PT_OK;
+    if ((s->http = pt_http_start(address, s->config.http_hosts, &s->service, err))) return PT_OK;
     if (address != automatic) return pt_error_prefix(err, "http.listen");
     pt_log(LOG_WARNING, "no metrics until http.listen is set: %s", err->message);
     return PT_OK;
@@ -167,7 +167,9 @@ static pt_code start(server *s, pt_device *device, pt_error *err) {
         (s->listener = pt_socket_bind(config->listen, err)) < 0 ||
         pt_engine_open(&service->engine, config, device, err) != PT_OK)
         return err->code;
-    if (!(service->registry = pt_registry_new(&service->engine))) return pt_fail_memory(err);
+    if (!(service->registry = pt_registry_new(&service->engine)) ||
+        !(service->live = pt_live_new()))
+        return pt_fail_memory(err);
     if (start_journal(s, err) != PT_OK || start_http(s, err) != PT_OK) return err->code;
     if (pt_loader_start(&s->loader, config, &service->engine, service->registry, &service->metrics,
                         err) != PT_OK)
@@ -208,6 +210,7 @@ static bool stop(server *s) {
     uv_loop_close(&s->loop);
     if (s->listener >= 0 && !s->hub.draining) close(s->listener);
     pt_listener_free(&s->hub);
+    pt_live_free(s->service.live);
     pt_registry_free(s->service.registry);
     pt_engine_close(&s->service.engine);
     return true;

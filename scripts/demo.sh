@@ -10,6 +10,7 @@ usage() {
 usage: ./run demo [--bars FILE] [--model FILE] [--steps N] [--out DIR] [-- BAR OPTIONS]
 
 Forecasts a market, then trains a model, backtests it, serves it, and replaces it while it is served.
+Last, it replays bars through the daemon and shows their live score.
 
   --bars FILE   your own price history, instead of a synthetic market with a planted edge
   --model FILE  a trading model to use, instead of training one
@@ -76,6 +77,22 @@ train() {
     pareto train --symbol any --out "$1.safetensors" "${@:2}" || mv "$1.candidate" "$1.safetensors"
 }
 
+# serve OPTIONS...
+serve() {
+    : >"$work/log"
+    paretod --config /dev/null --models "$work/models" --listen 127.0.0.1:0 --http off "$@" \
+        2>"$work/log" &
+    daemon=$!
+    await "listening on " cat "$work/log"
+    address=$(sed -n 's/.*listening on \([0-9.:]*\).*/\1/p' "$work/log")
+}
+
+stop() {
+    kill "$daemon"
+    wait "$daemon" || fail 1 "paretod exited with status $?"
+    daemon=""
+}
+
 ask() { pareto "$@" --server "$address"; }
 
 # The first line and the verdict, without the chart.
@@ -111,10 +128,8 @@ pareto backtest --model "$served" "${read_bars[@]}" --report "$out/report.html" 
     [[ $model ]] # A model from elsewhere may have seen all of these bars.
 
 step "Serving"
-paretod --config /dev/null --models "$work/models" --listen 127.0.0.1:0 --http off 2>"$work/log" &
-daemon=$!
-await "listening on " cat "$work/log"
-address=$(sed -n 's/.*listening on \([0-9.:]*\).*/\1/p' "$work/log")
+cp "$served" "$work/first.safetensors"
+serve
 cat "$work/log"
 ask models
 
@@ -138,8 +153,20 @@ await "$version" ask models
 ask models
 ask_briefly --bars "$work/other.csv"
 
-step "Stopping"
-kill "$daemon"
-wait "$daemon" || fail 1 "paretod exited with status $?"
-daemon=""
-echo "paretod stopped cleanly. The results are in $out."
+stop
+
+count=$((($(wc -l <"$work/bars.csv") + 9) / 10))
+count=$((count < 1000 ? count : 1000))
+step "Replaying the last $count bars through the daemon, which keeps the score"
+cp "$work/first.safetensors" "$served"
+serve --journal "$work/decisions.jsonl"
+name=demo file=$served
+if [[ $(ask models | sed '/^base$/,$d') != *horizons* ]]; then
+    echo "This model makes no forecasts, so base takes its place."
+    name=base file=base
+fi
+ask decide --model "$name" "${read_bars[@]}" --last "$count" --json >/dev/null
+stop
+pareto score "$work/decisions.jsonl" --model "$file" "${read_bars[@]}" --report "$out/live.html" \
+    2>"$work/log" || fail 1 "$(tail -n 1 "$work/log")"
+printf '\nparetod stopped cleanly. The results are in %s.\n' "$out"

@@ -1,4 +1,4 @@
-pt_folder(USES client/common client/lib core/pretrain core/publish)
+pt_folder(USES client/common client/lib core/journal core/pretrain core/publish)
 # As objects, since nothing refers to a command: each one lists itself.
 add_executable(pareto main.c $<TARGET_OBJECTS:pareto_client_cli>)
 target_link_libraries(pareto PRIVATE pareto_client_cli)

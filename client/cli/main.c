@@ -5,7 +5,7 @@
 #include "base/command/program.h"
 #include "client/cli/command.h"
 
-enum { MAX_COMMANDS = 16 };
+enum { MAX_COMMANDS = 32 };
 
 /* By name, whatever order the linker runs the constructors in. */
 static const pt_command *commands[MAX_COMMANDS];

@@ -17,16 +17,16 @@ static json_t *model_json(const pareto_model *model, const pareto_model_details 
         horizons = pt_json_append(horizons, json_integer(details->horizons[i]));
     for (size_t i = 0; i < details->input_count; i++)
         inputs = pt_json_append(inputs, json_string(details->inputs[i]));
-    return json_pack("{ss ss ss ss ss sI sI ss sI sf sI sI sI sI sI so so sI}", "name", model->name,
-                     "version", model->version, "backend", model->backend, "device", model->device,
-                     "symbol", model->symbol, "timeframe_seconds",
-                     (json_int_t)model->timeframe_seconds, "bars_needed",
-                     (json_int_t)model->bars_needed, "load_error", model->load_error, "max_orders",
-                     (json_int_t)model->max_orders, "discount", model->discount, "input_size",
-                     (json_int_t)model->input_size, "output_size", (json_int_t)model->output_size,
-                     "max_tokens", (json_int_t)model->max_tokens, "vocabulary",
-                     (json_int_t)model->vocabulary, "bars_wanted", (json_int_t)details->bars_wanted,
-                     "horizons", horizons, "inputs", inputs, "format", (json_int_t)details->format);
+    return json_pack(
+        "{ss ss ss ss ss sI sI ss sI sf sI sI sI sI sI so so sI ss}", "name", model->name,
+        "version", model->version, "backend", model->backend, "device", model->device, "symbol",
+        model->symbol, "timeframe_seconds", (json_int_t)model->timeframe_seconds, "bars_needed",
+        (json_int_t)model->bars_needed, "load_error", model->load_error, "max_orders",
+        (json_int_t)model->max_orders, "discount", model->discount, "input_size",
+        (json_int_t)model->input_size, "output_size", (json_int_t)model->output_size, "max_tokens",
+        (json_int_t)model->max_tokens, "vocabulary", (json_int_t)model->vocabulary, "bars_wanted",
+        (json_int_t)details->bars_wanted, "horizons", horizons, "inputs", inputs, "format",
+        (json_int_t)details->format, "drift", details->drift);
 }
 
 static pt_code print_json(const pareto_model_list *list, pt_error *err) {
@@ -86,6 +86,7 @@ static void print_model(const pareto_model *model, const pareto_model_details *d
         pt_text_print(stdout, model->device);
         putchar('\n');
     }
+    if (*details->drift) print_field("DRIFT", details->drift, "\n");
     if (*model->load_error) print_field("REFUSED", model->load_error, "\n");
     if (!*model->load_error && !*model->version) print_field("version", "still loading", "\n");
 }
@@ -121,7 +122,8 @@ PT_COMMAND(models) = {
     .summary = "List the models that a daemon serves",
     .description = "Shows each model's version, what it takes and where it runs. REFUSED says why "
                    "the file now in the daemon's folder did not load; a version above it is the "
-                   "earlier one, which still serves.",
+                   "earlier one, which still serves. DRIFT names the markets on which its live "
+                   "forecasts have gone wrong by more than chance.",
     .examples = "pareto models\n"
                 "pareto models --server trading.example.com:7437 --token-file token --json\n",
     .options = options,

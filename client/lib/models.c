@@ -31,7 +31,8 @@ static pareto_model_details detail(const Pareto__V1__Model *model) {
                                   .horizons = model->horizons,
                                   .horizon_count = model->n_horizons,
                                   .inputs = (const char *const *)model->inputs,
-                                  .input_count = model->n_inputs};
+                                  .input_count = model->n_inputs,
+                                  .drift = model->drift};
 }
 
 const pareto_model_list *pt_models_fetch(pareto_client *client, pareto_error *err) {

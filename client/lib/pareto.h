@@ -216,6 +216,7 @@ typedef struct {
     size_t horizon_count;
     const char *const *inputs; /* The names of the values that each bar must carry. */
     size_t input_count;
+    const char *drift; /* Where its live forecasts have gone wrong, for people; else empty. */
 } pareto_model_details;
 
 /* Of models[index] in the very list that pareto_list_models returned; NULL past its end. */

@@ -80,9 +80,18 @@ static float season_ahead(const pt_baseline *b, uint32_t bars) {
     }
 }
 
+static float unit_ahead(const pt_baseline *b, uint32_t horizon) {
+    const float recent = 0.75f / sqrtf(sqrtf((float)horizon));
+    return (recent * b->fast + (1 - recent) * b->slow) * sqrtf(season_ahead(b, horizon));
+}
+
+void pt_baseline_close(const pt_baseline *b, uint32_t horizon,
+                       float quantiles[PT_FORECAST_LEVELS]) {
+    pt_forecast_price_from_log_returns(quantiles, unit_ahead(b, horizon), close_shape);
+}
+
 void pt_baseline_forecast(const pt_baseline *b, uint32_t horizon, pt_forecast *forecast) {
-    const float h = (float)horizon, recent = 0.75f / sqrtf(sqrtf(h));
-    const float level = recent * b->fast + (1 - recent) * b->slow;
+    const float h = (float)horizon;
     float shape[PT_PRICES][PT_FORECAST_LEVELS];
     for (size_t i = 0; i < PT_FORECAST_LEVELS; i++) {
         const float many = many_bar_low_shape[i], low = many + (one_bar_low_shape[i] - many) / h;
@@ -90,6 +99,5 @@ void pt_baseline_forecast(const pt_baseline *b, uint32_t horizon, pt_forecast *f
         shape[PT_PRICE_LOW][i] = low;
         shape[PT_PRICE_HIGH][PT_FORECAST_LEVELS - 1 - i] = -low;
     }
-    pt_forecast_from_log_returns(forecast, horizon, level * sqrtf(season_ahead(b, horizon)),
-                                 (const float *)shape);
+    pt_forecast_from_log_returns(forecast, horizon, unit_ahead(b, horizon), (const float *)shape);
 }

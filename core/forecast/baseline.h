@@ -26,3 +26,6 @@ typedef struct {
 void pt_baseline_push(pt_baseline *baseline, const pt_bar *bar);
 /* The forecast at the close of the newest bar, for a horizon of 1 or more. */
 void pt_baseline_forecast(const pt_baseline *baseline, uint32_t horizon, pt_forecast *forecast);
+/* Its quantiles of the close alone. */
+void pt_baseline_close(const pt_baseline *baseline, uint32_t horizon,
+                       float quantiles[PT_FORECAST_LEVELS]);

@@ -28,15 +28,16 @@ static inline float small_to_basis_points(float x) {
     return 1e4f * (x + x * x * (0.5f + x * (1.0f / 6 + x * tail)));
 }
 
-static void to_basis_points(float *restrict bp, const float *restrict quantiles, float unit) {
-    enum { COUNT = PT_PRICES * PT_FORECAST_LEVELS, IN_VECTORS = COUNT / 8 * 8 };
+static inline __attribute__((always_inline)) void
+to_basis_points(float *restrict bp, const float *restrict quantiles, size_t count, float unit) {
+    const size_t in_vectors = count / 8 * 8;
     static const float small = 0.25f;
     int large = 0;
-    for (size_t i = 0; i < IN_VECTORS; i++) {
+    for (size_t i = 0; i < in_vectors; i++) {
         bp[i] = small_to_basis_points(quantiles[i] * unit);
         large |= fabsf(quantiles[i] * unit) > small;
     }
-    for (size_t i = large ? 0 : IN_VECTORS; i < COUNT; i++) {
+    for (size_t i = large ? 0 : in_vectors; i < count; i++) {
         float x = quantiles[i] * unit;
         bp[i] = fabsf(x) > small ? 1e4f * expm1f(copysignf(fminf(fabsf(x), widest_log_return), x))
                                  : small_to_basis_points(x);
@@ -53,17 +54,26 @@ static float mean_of(const float q[PT_FORECAST_LEVELS]) {
     return mean;
 }
 
+/* Rounding must not let a quantile fall. */
+static void copy_rising(float *rising, const float *quantiles) {
+    float below = -INFINITY;
+    for (size_t i = 0; i < PT_FORECAST_LEVELS; i++)
+        rising[i] = below = quantiles[i] > below ? quantiles[i] : below;
+}
+
+void pt_forecast_price_from_log_returns(float bp[PT_FORECAST_LEVELS], float unit,
+                                        const float quantiles[PT_FORECAST_LEVELS]) {
+    float rounded[PT_FORECAST_LEVELS];
+    to_basis_points(rounded, quantiles, PT_FORECAST_LEVELS, unit);
+    copy_rising(bp, rounded);
+}
+
 void pt_forecast_from_log_returns(pt_forecast *forecast, uint32_t horizon, float unit,
                                   const float *quantiles) {
     float bp[PT_PRICES * PT_FORECAST_LEVELS];
-    to_basis_points(bp, quantiles, unit);
-    for (size_t price = 0; price < PT_PRICES; price++) {
-        float below = -INFINITY; /* Rounding must not let a quantile fall. */
-        for (size_t i = 0; i < PT_FORECAST_LEVELS; i++) {
-            float q = bp[price * PT_FORECAST_LEVELS + i];
-            forecast->quantiles[price][i] = below = q > below ? q : below;
-        }
-    }
+    to_basis_points(bp, quantiles, sizeof bp / sizeof *bp, unit);
+    for (size_t price = 0; price < PT_PRICES; price++)
+        copy_rising(forecast->quantiles[price], bp + price * PT_FORECAST_LEVELS);
     const float *close = forecast->quantiles[PT_PRICE_CLOSE];
     float *low = forecast->quantiles[PT_PRICE_LOW], *high = forecast->quantiles[PT_PRICE_HIGH];
     for (size_t i = 0; i < PT_FORECAST_LEVELS; i++) {

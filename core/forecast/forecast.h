@@ -33,6 +33,9 @@ void pt_forecast_outcome(double prices[PT_PRICES], const pt_bar *bar, uint32_t h
  * returns, given as multiples of `unit`. */
 void pt_forecast_from_log_returns(pt_forecast *forecast, uint32_t horizon, float unit,
                                   const float *quantiles);
+/* The same for the quantiles of one price alone. */
+void pt_forecast_price_from_log_returns(float bp[PT_FORECAST_LEVELS], float unit,
+                                        const float quantiles[PT_FORECAST_LEVELS]);
 
 /* The mean, over `count` levels, of the loss of their quantiles for one outcome. */
 static inline double pt_pinball_loss(const float *levels, const float *quantiles, size_t count,

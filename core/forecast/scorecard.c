@@ -42,11 +42,10 @@ static const pt_forecast *made_by(const pt_scorer *scorer, const pt_sweep_block 
                                 scorer->places[m][k]];
 }
 
-static void remember(pt_scorecard *card, int64_t time, const pt_forecast *forecast,
-                     double outcome_bp) {
+static void remember(pt_scorecard *card, int64_t time, const float *quantiles, double outcome_bp) {
     pt_settled *settled = &card->recent[card->overall.bars % PT_RECENT_FORECASTS];
     *settled = (pt_settled){.time = time, .outcome_bp = (float)outcome_bp};
-    memcpy(settled->quantiles, forecast->quantiles[PT_PRICE_CLOSE], sizeof settled->quantiles);
+    memcpy(settled->quantiles, quantiles, sizeof settled->quantiles);
 }
 
 static void score_bar(pt_scorer *scorer, const pt_sweep_block *block, size_t t) {
@@ -65,7 +64,9 @@ static void score_bar(pt_scorer *scorer, const pt_sweep_block *block, size_t t) 
         const double weight = k < card->overall_horizons ? 1 / sqrt(horizon) : 0;
         double outcomes[PT_PRICES], losses[2];
         pt_score_outcomes(outcomes, &s->bars[t], horizon);
-        if (k == 0) remember(card, s->bars[t].time, own, outcomes[PT_PRICE_CLOSE]);
+        if (k == 0)
+            remember(card, s->bars[t].time, own->quantiles[PT_PRICE_CLOSE],
+                     outcomes[PT_PRICE_CLOSE]);
         for (pt_price price = 0; price < PT_PRICES; price++) {
             pt_score_add(&card->scores[k][price], own->quantiles[price], rival->quantiles[price],
                          outcomes[price], losses);
@@ -74,6 +75,27 @@ static void score_bar(pt_scorer *scorer, const pt_sweep_block *block, size_t t) 
         }
     }
     if (k) pt_contest_add(&card->overall, overall[0], overall[1]);
+}
+
+void pt_scorecard_add_close(pt_scorecard *card, uint32_t horizon, int64_t time,
+                            const float quantiles[PT_FORECAST_LEVELS],
+                            const float rule[PT_FORECAST_LEVELS], double outcome_bp) {
+    size_t k = 0;
+    while (k < card->horizon_count && card->scores[k]->horizon < horizon) k++;
+    if (k == card->horizon_count || card->scores[k]->horizon != horizon) {
+        if (card->horizon_count == PT_MOST_HORIZONS) return;
+        memmove(card->scores + k + 1, card->scores + k,
+                (card->horizon_count++ - k) * sizeof *card->scores);
+        card->scores[k][PT_PRICE_CLOSE] = pt_score_start(horizon, PT_PRICE_CLOSE);
+        if (k == 0) card->overall = pt_contest_start(horizon);
+        card->against_rule = card->closes_only = true;
+        card->overall_horizons = 1;
+    }
+    double losses[2];
+    pt_score_add(&card->scores[k][PT_PRICE_CLOSE], quantiles, rule, outcome_bp, losses);
+    if (k) return;
+    remember(card, time, quantiles, outcome_bp);
+    pt_contest_add(&card->overall, losses[0], losses[1]);
 }
 
 void pt_scorer_take(pt_scorer *scorer, const pt_sweep_block *block) {

@@ -17,6 +17,7 @@ typedef struct {
 /* A plain value of about 40 KB. */
 typedef struct {
     bool against_rule;    /* Else against another model. */
+    bool closes_only;     /* Its lows and highs are not scored. */
     size_t horizon_count; /* 0 if there is nothing to compare. */
     pt_score scores[PT_MOST_HORIZONS][PT_PRICES];
     /* Each bar's losses summed over the prices and, each divided by its square root, over the
@@ -47,7 +48,18 @@ static inline pt_verdict pt_scorecard_result(const pt_scorecard *card) {
     return pt_contest_result(&card->overall);
 }
 
-/* The same in steps, for a caller who has other uses for the sweep's forecasts. */
+static inline pt_price pt_scorecard_prices(const pt_scorecard *card) {
+    return card->closes_only ? PT_PRICE_CLOSE + 1 : PT_PRICES;
+}
+
+/* Adds a forecast of the close, and the rule's, to a card that began as zeros. The verdict is that
+ * of the shortest horizon alone. Horizons beyond the first PT_MOST_HORIZONS to come are left out.
+ */
+void pt_scorecard_add_close(pt_scorecard *card, uint32_t horizon, int64_t time,
+                            const float quantiles[PT_FORECAST_LEVELS],
+                            const float rule[PT_FORECAST_LEVELS], double outcome_bp);
+
+/* pt_scorecard_measure in steps, for a caller who has other uses for the sweep's forecasts. */
 typedef struct {
     pt_scorecard *card;
     pt_scoring scoring;

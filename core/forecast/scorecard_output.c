@@ -91,7 +91,7 @@ void pt_scorecard_print(FILE *out, const pt_scorecard *card) {
     fputc('\n', out);
     for (size_t c = 0; c < PT_SCORE_CELLS; c++) print_cell(out, c, pt_score_headings[c]);
     for (size_t k = 0; k < card->horizon_count; k++)
-        for (pt_price price = 0; price < PT_PRICES; price++) {
+        for (pt_price price = 0; price < pt_scorecard_prices(card); price++) {
             const pt_score_row row = pt_score_row_of(&card->scores[k][price]);
             for (size_t c = 0; c < PT_SCORE_CELLS; c++) print_cell(out, c, row.cells[c]);
         }
@@ -133,7 +133,7 @@ json_t *pt_scorecard_to_json(const pt_scorecard *card) {
     const pt_scorecard_words words = pt_scorecard_say(card);
     json_t *scores = json_array();
     for (size_t k = 0; k < card->horizon_count; k++)
-        for (pt_price price = 0; price < PT_PRICES; price++)
+        for (pt_price price = 0; price < pt_scorecard_prices(card); price++)
             json_array_append_new(scores, score_json(&card->scores[k][price]));
     return with_verdict(json_pack("{ss++ so}", "verdict", words.loss, *words.width ? " " : "",
                                   words.width, "scores", scores),

@@ -84,7 +84,8 @@ static void put_table(FILE *out, const pt_scorecard *card) {
     fputs("<div class='scrolls'><table>\n<tr>", out);
     for (size_t c = 0; c < PT_SCORE_CELLS; c++) fprintf(out, "<th>%s", pt_score_headings[c]);
     for (size_t k = 0; k < card->horizon_count; k++)
-        for (pt_price price = 0; price < PT_PRICES; price++) put_row(out, &card->scores[k][price]);
+        for (pt_price price = 0; price < pt_scorecard_prices(card); price++)
+            put_row(out, &card->scores[k][price]);
     fputs("\n</table></div></figure>\n", out);
 }
 

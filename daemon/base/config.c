@@ -59,7 +59,9 @@ const pt_setting pt_config_table[] = {
      .reloadable = true, .help = "Time for a new connection to present the token."},
 
     {KEY("http.listen", TEXT, http_listen), .default_text = "auto", .check = check_http_address,
-     .help = "HOST:PORT for metrics and health, off, or auto: loopback, 2000 above the main port."},
+     .help = "HOST:PORT for status and metrics, off, or auto: loopback, 2000 above the main port."},
+    {KEY("http.hosts", TEXT, http_hosts),
+     .help = "Further host names that the status page answers to, with commas between."},
 
     {KEY("journal.file", TEXT, journal),
      .help = "A line of JSON for each decision, or off. Empty: in systemd's log folder, if any."},

@@ -14,7 +14,7 @@ typedef struct {
 } pt_limits;
 
 typedef struct {
-    char *listen, *http_listen, *log_level;
+    char *listen, *http_listen, *http_hosts, *log_level;
     uint32_t keepalive_s, drain_ms;
     bool busy_poll;
 

@@ -3,7 +3,6 @@
 
 #include <stdatomic.h>
 
-#include "core/forecast/policy.h"
 #include "proto/pareto.pb-c.h"
 
 typedef enum {
@@ -30,7 +29,7 @@ typedef struct {
 
 typedef struct {
     pt_histogram latency_ns[PT_CALL_KINDS], batch_rows;
-    pt_metric errors[PT_ERROR_CODES], decisions[PT_ACTIONS], out_of_range;
+    pt_metric errors[PT_ERROR_CODES];
     pt_metric loads, load_failures, reloads, reload_failures, device_faults, accept_failures;
     pt_metric journal_written, journal_waiting, journal_lost;
     pt_metric connections, queue;
@@ -57,9 +56,4 @@ static inline void pt_metrics_reply(pt_metrics *m, pt_call_kind kind, Pareto__V1
                                     uint64_t latency_ns) {
     pt_histogram_add(&m->latency_ns[kind], PT_FIRST_LATENCY_BUCKET_NS, latency_ns);
     if (error) pt_count(&m->errors[error]);
-}
-
-static inline void pt_metrics_decision(pt_metrics *m, const pt_choice *choice) {
-    pt_count(&m->decisions[choice->action]);
-    if (choice->out_of_range) pt_count(&m->out_of_range);
 }

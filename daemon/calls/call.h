@@ -8,6 +8,7 @@
 
 #include "daemon/base/budget.h"
 #include "daemon/base/metrics.h"
+#include "daemon/calls/following.h"
 #include "daemon/models/served.h"
 #include "proto/frame.h"
 
@@ -45,7 +46,9 @@ struct pt_call {
     uint64_t id, arrived_ns, deadline_ns;
     pt_call_kind kind;
     pt_work work;
-    pt_decision *decision; /* Of a Decide; whole once its reply is a success. */
+    pt_decision *decision;   /* Of a Decide; whole once its reply is a success. */
+    pt_following *following; /* Of a Decide on a stream; in use until the call is recycled. */
+    uint64_t turn;           /* Among that one's calls. */
 
     pt_call_code error; /* Unspecified for a success. */
     uint8_t *reply;     /* A whole frame, once reply_size is not 0. */

@@ -93,10 +93,33 @@ static const pt_table *table_of_history(const pt_series *series, pt_arena *arena
     return table;
 }
 
+static const pt_table *table_of_stream(pt_call *call, const pt_series *series, pt_streams *streams,
+                                       const pt_limits *limits, pt_error *err) {
+    pt_decision *d = call->decision;
+    pt_live_call *live = &d->live;
+    const pt_table *table =
+        pt_streams_take(streams, series, limits->streams, &call->following, live, err);
+    if (!table) return NULL;
+    call->turn = live->turn;
+    live->version = pt_live_version(pt_model_version(call->work.model->model));
+    live->time = series->bars[series->count - 1].time;
+    live->close = series->bars[series->count - 1].close;
+    live->forecasts = d->answer.forecasts;
+    /* Nothing is pending on a follower's first call, nor further ahead than the longest horizon. */
+    const pt_features *f = series->forecaster->features;
+    const size_t reach =
+        live->turn && f->horizon_count ? f->horizons[f->horizon_count - 1] + PT_TABLE_OPEN_BARS : 0;
+    live->close_count = series->count - 1 < reach ? series->count - 1 : reach;
+    for (size_t i = 0; i < live->close_count; i++) d->closes[i] = series->bars[i].close;
+    live->closes = d->closes;
+    return table;
+}
+
 pt_code pt_decide_prepare(pt_call *call, const Pareto__V1__Decide *decide, pt_streams *streams,
                           const pt_limits *limits, pt_arena *arena, pt_error *err) {
     const pt_forecaster *f = &call->work.model->forecaster;
-    pt_series series = {decide->stream, decide->symbol, f, NULL, decide->n_bars, decide->continues};
+    pt_series series = {decide->stream,    decide->symbol,        f, NULL, decide->n_bars,
+                        decide->continues, call->work.model->name};
     pt_account account;
     if (check_request(decide, call->work.model->market, err) != PT_OK ||
         read_account(&account, decide->account, err) != PT_OK ||
@@ -104,7 +127,7 @@ pt_code pt_decide_prepare(pt_call *call, const Pareto__V1__Decide *decide, pt_st
         reserve(call, decide, err) != PT_OK)
         return err->code;
     /* Last, because it changes the stream. */
-    const pt_table *table = *series.stream ? pt_streams_take(streams, &series, limits->streams, err)
+    const pt_table *table = *series.stream ? table_of_stream(call, &series, streams, limits, err)
                                            : table_of_history(&series, arena, err);
     if (!table) return err->code;
     double cost_bp = decide->cost_bp != 0

@@ -2,6 +2,7 @@
  * metrics and the journal are all made from it. */
 #pragma once
 
+#include "core/features/volatility.h"
 #include "core/forecast/forecaster.h"
 #include "daemon/calls/call.h"
 
@@ -11,6 +12,10 @@ struct pt_decision {
     pt_query query;
     pt_bar bar; /* The one that was decided on. */
     pt_answer answer;
+    /* These are set only on a stream. */
+    pt_live_call live;
+    uint64_t due; /* The turn that its follower was waiting for when the call was answered. */
+    double closes[PT_MOST_HORIZON_BARS + PT_TABLE_OPEN_BARS];
     float outlook_values[]; /* The actions' quantiles, then their levels. */
 };
 

@@ -1,20 +1,31 @@
 /* daemon/calls/service.h: what all connections and threads share. Any thread may use any of it. */
 #pragma once
 
+#include <math.h>
+
 #include "daemon/base/budget.h"
 #include "daemon/base/metrics.h"
 #include "daemon/base/pulse.h"
+#include "daemon/calls/live.h"
 #include "daemon/models/registry.h"
 
 typedef struct {
     pt_engine engine;
     pt_registry *registry;
     pt_metrics metrics;
+    pt_live *live;
     pt_budget stream_memory, large_memory;
     pt_pulse pulse; /* Only the thread of the health checks may take it, and only when listening. */
     atomic_bool listening;
     atomic_bool full; /* A new client would be refused. */
 } pt_service;
+
+/* Where a model's large calls run. */
+static inline const pt_device_info *pt_service_device_of(const pt_service *service,
+                                                         const pt_served *served) {
+    const pt_engine *engine = &service->engine;
+    return pt_device_describe(engine->devices[pt_served_route(served, engine, INFINITY)]);
+}
 
 /* Why a restart would help, or NULL. */
 static inline const char *pt_service_why_unhealthy(pt_service *service) {

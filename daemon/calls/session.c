@@ -1,7 +1,5 @@
 #include "daemon/calls/session.h"
 
-#include <math.h>
-
 #include "daemon/calls/decide.h"
 #include "daemon/calls/infer.h"
 
@@ -33,18 +31,14 @@ static void hello(pt_session *session, const pt_token *token, const char *presen
     pt_call_reply(call, &response);
 }
 
-/* Where the model's large calls run. */
-static const pt_device_info *device_of(const pt_listing *entry, const pt_engine *engine) {
-    if (!entry->served) return pt_engine_describe(engine);
-    return pt_device_describe(engine->devices[pt_served_route(entry->served, engine, INFINITY)]);
-}
-
-static void describe(Pareto__V1__Model *m, pt_listing *entry, const pt_device_info *device) {
+static void describe(Pareto__V1__Model *m, pt_drift_text *drift, pt_listing *entry,
+                     pt_service *service) {
     pareto__v1__model__init(m);
     m->name = entry->name;
     m->load_error = entry->fault.message;
     if (!entry->served) return;
     const pt_model *model = entry->served->model;
+    const pt_device_info *device = pt_service_device_of(service, entry->served);
     m->version = (char *)pt_model_version(model);
     m->format = (uint32_t)pt_model_format(model);
     m->backend = (char *)device->backend;
@@ -65,6 +59,8 @@ static void describe(Pareto__V1__Model *m, pt_listing *entry, const pt_device_in
     m->inputs = (char **)pt_model_features(model)->inputs.names;
     m->max_orders = entry->served->forecaster.trades ? market->max_orders : 0;
     m->discount = (float)market->discount;
+    pt_live_describe_drift(service->live, entry->served, drift);
+    m->drift = drift->text;
 }
 
 static pt_code list_models(pt_service *service, pt_call *call, pt_error *err) {
@@ -72,14 +68,15 @@ static pt_code list_models(pt_service *service, pt_call *call, pt_error *err) {
     pt_listing *entries = pt_registry_list(service->registry, &list.n_models);
     Pareto__V1__Model *models = calloc(list.n_models + 1, sizeof *models);
     list.models = calloc(list.n_models + 1, sizeof(Pareto__V1__Model *));
-    bool room = entries && models && list.models;
+    pt_drift_text *drifts = malloc((list.n_models + 1) * sizeof *drifts);
+    bool room = entries && models && list.models && drifts;
     for (size_t i = 0; room && i < list.n_models; i++)
-        describe(list.models[i] = &models[i], &entries[i],
-                 device_of(&entries[i], &service->engine));
+        describe(list.models[i] = &models[i], &drifts[i], &entries[i], service);
     Pareto__V1__Response response = PARETO__V1__RESPONSE__INIT;
     response.result_case = PARETO__V1__RESPONSE__RESULT_MODEL_LIST;
     response.model_list = &list;
     if (room) pt_call_reply(call, &response);
+    free(drifts);
     free(list.models);
     free(models);
     pt_registry_free_list(entries, list.n_models);

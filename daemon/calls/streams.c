@@ -9,6 +9,7 @@
 
 typedef struct {
     pt_timeframe before_open[PT_TABLE_OPEN_BARS]; /* Bar t's at t % PT_TABLE_OPEN_BARS. */
+    uint32_t seconds;                             /* With all bars. */
 } timeframes;
 
 /* One allocation: this, the name and the symbol, then the table. */
@@ -16,7 +17,10 @@ typedef struct {
     const char *name, *symbol;
     pt_table *table;
     timeframes times;
-    uint32_t timeframe_seconds, bytes;
+    pt_stream_rule rule;
+    pt_following *followings;
+    uint32_t timeframe_seconds;
+    size_t bytes; /* With the followings. */
     char text[];
 } stream;
 
@@ -26,6 +30,21 @@ static int by_name(const void *a, const void *b) {
 
 static stream **find(const pt_streams *streams, const char *name) {
     return tfind(&(stream){.name = name}, &streams->tree, by_name);
+}
+
+static pt_follower_key key_of(const pt_series *series) {
+    const pt_features *features = series->forecaster->features;
+    return (pt_follower_key){series->model, series->symbol, features->horizons,
+                             features->horizon_count};
+}
+
+static void stream_free(void *memory) {
+    stream *s = memory;
+    for (pt_following *f = s ? s->followings : NULL, *next; f; f = next) {
+        next = f->next;
+        pt_following_release(f);
+    }
+    free(s);
 }
 
 static stream *stream_new(const pt_series *series) {
@@ -39,8 +58,12 @@ static stream *stream_new(const pt_series *series) {
     s->symbol = memcpy(s->text + name, series->symbol, symbol);
     s->table = pt_table_init((char *)s + head, series->forecaster->features, 1);
     s->timeframe_seconds = series->forecaster->market.timeframe_seconds;
-    s->bytes = (uint32_t)bytes;
-    return s;
+    s->rule = (pt_stream_rule){0};
+    const pt_follower_key key = key_of(series);
+    s->bytes = bytes + pt_following_bytes(&key);
+    if ((s->followings = pt_following_new(&key))) return s;
+    free(s);
+    return NULL;
 }
 
 /* Puts s in the tree, in place of any stream of the same name. */
@@ -59,7 +82,7 @@ static pt_code enter(pt_streams *streams, stream *s, size_t most, pt_error *err)
     streams->bytes += s->bytes - freed;
     streams->count += !old;
     *place = s;
-    free(old);
+    stream_free(old);
     return PT_OK;
 }
 
@@ -71,6 +94,7 @@ static pt_code follow_times(timeframes *t, pt_timeframe so_far, size_t first,
             t->before_open[(first + i) % PT_TABLE_OPEN_BARS] = so_far;
         pt_timeframe_add(&so_far, series->bars[i].time);
     }
+    t->seconds = so_far.seconds;
     return pt_timeframe_check(&so_far, series->forecaster->market.timeframe_seconds, err);
 }
 
@@ -80,12 +104,34 @@ static pt_code start(pt_streams *streams, const pt_series *series, size_t most, 
     if (follow_times(&times, (pt_timeframe){0}, 0, series, err)) return err->code;
     stream *s = stream_new(series);
     if ((s ? enter(streams, s, most, err) : pt_fail_memory(err)) != PT_OK || !s) {
-        free(s);
+        stream_free(s);
         return err->code;
     }
     s->times = times;
     *started = s;
     return PT_OK;
+}
+
+static pt_following *following_of(const stream *s, const pt_follower_key *key) {
+    pt_following *f = s->followings;
+    while (f && !pt_follower_has_key(f->follower, key)) f = f->next;
+    return f;
+}
+
+static pt_following *add_following(pt_streams *streams, stream *s, const pt_follower_key *key,
+                                   pt_error *err) {
+    const size_t bytes = pt_following_bytes(key);
+    if (pt_budget_take(streams->memory, bytes, err) != PT_OK) return NULL;
+    pt_following *f = pt_following_new(key);
+    if (!f) {
+        pt_budget_give(streams->memory, bytes);
+        pt_fail_memory(err);
+        return NULL;
+    }
+    s->bytes += bytes;
+    streams->bytes += bytes;
+    f->next = s->followings;
+    return s->followings = f;
 }
 
 static pt_code reopen(stream *s, const pt_series *series, pt_error *err) {
@@ -114,7 +160,7 @@ static const char *obstacle(const stream *s, const pt_series *series) {
 }
 
 const pt_table *pt_streams_take(pt_streams *streams, const pt_series *series, size_t most,
-                                pt_error *err) {
+                                pt_following **following, pt_live_call *call, pt_error *err) {
     stream **place = find(streams, series->stream), *s = place ? *place : NULL;
     const char *why = obstacle(s, series);
     uint32_t needed = series->forecaster->market.bars_needed;
@@ -123,7 +169,19 @@ const pt_table *pt_streams_take(pt_streams *streams, const pt_series *series, si
                 why, needed);
         return NULL;
     }
-    if ((why ? start(streams, series, most, &s, err) : reopen(s, series, err)) || !s) return NULL;
+    if ((why && start(streams, series, most, &s, err)) || !s) return NULL;
+    const pt_follower_key key = key_of(series);
+    pt_following *f = following_of(s, &key);
+    if (!f && !(f = add_following(streams, s, &key, err))) return NULL;
+    if (!why && reopen(s, series, err)) return NULL;
+
+    call->turn = f->turns++;
+    call->timeframe_seconds = s->times.seconds;
+    call->first = pt_table_count(s->table);
+    call->bar = call->first + series->count - 1;
+    pt_stream_rule_take(&s->rule, call->first, series->bars, series->count, &key, call);
+    f->users++;
+    *following = f;
     pt_table_append(s->table, series->forecaster->features, series->bars, series->count);
     return s->table;
 }
@@ -135,11 +193,11 @@ void pt_streams_forget(pt_streams *streams, const char *name) {
     pt_budget_give(streams->memory, s->bytes);
     streams->bytes -= s->bytes;
     streams->count--;
-    free(s);
+    stream_free(s);
 }
 
 void pt_streams_free(pt_streams *streams) {
-    tdestroy(streams->tree, free);
+    tdestroy(streams->tree, stream_free);
     pt_budget_give(streams->memory, streams->bytes);
     *streams = (pt_streams){.memory = streams->memory};
 }

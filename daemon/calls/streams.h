@@ -4,6 +4,7 @@
 
 #include "core/forecast/forecaster.h"
 #include "daemon/base/budget.h"
+#include "daemon/calls/following.h"
 
 /* Set `memory` and leave the rest zero. */
 typedef struct {
@@ -19,13 +20,17 @@ typedef struct {
     const pt_bar *bars;
     size_t count;
     bool continues; /* They must not pass for a whole history. */
+    const char *model;
 } pt_series;
 
 /* Continues the stream if the bars begin with one of its two newest. Otherwise a whole history
  * creates or replaces it, unless that makes more than `most` streams. Returns its table, or NULL
- * with err set and nothing changed: PT_ERR_MORE_BARS where a whole history would help. */
+ * with err set and nothing changed: PT_ERR_MORE_BARS where a whole history would help.
+ *
+ * It also gives the model's following, for pt_following_release, and fills in the turn, the
+ * timeframe, the numbers of the bars and the rule's forecasts of `call`. */
 const pt_table *pt_streams_take(pt_streams *streams, const pt_series *series, size_t most,
-                                pt_error *err);
+                                pt_following **following, pt_live_call *call, pt_error *err);
 
 /* Frees the stream of that name, if there is one. */
 void pt_streams_forget(pt_streams *streams, const char *name);

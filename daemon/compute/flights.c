@@ -53,7 +53,10 @@ static void cut_short(pt_flights *f, pt_call *call, const char *why) {
         answer->kind = call->kind;
         answer->owner = call->owner;
         answer->charged = call->charged;
+        answer->following = call->following;
+        answer->turn = call->turn;
         call->owner = NULL;
+        call->following = NULL;
     }
     if (why)
         pt_call_refuse(answer, PT_CODE(UNAVAILABLE), why);

@@ -1,5 +1,4 @@
 #include "daemon/net/intake.h"
-#include "daemon/calls/decision.h"
 
 #include "base/clock.h"
 #include "daemon/base/thread.h"
@@ -16,9 +15,9 @@ void pt_intake_deliver(pt_call *call, uint64_t now_ns) {
     pt_connection *c = call->owner;
     pt_hub *hub = c->hub;
     pt_metrics_reply(&hub->service->metrics, call->kind, call->error, now_ns - call->arrived_ns);
-    if (call->kind == PT_CALL_DECIDE && !call->error) {
-        pt_metrics_decision(&hub->service->metrics, &call->decision->answer.choice);
-        if (hub->journal) pt_journal_record(hub->journal, call);
+    if (call->kind == PT_CALL_DECIDE) {
+        pt_live_take(hub->service->live, call, now_ns);
+        if (hub->journal && !call->error) pt_journal_record(hub->journal, call);
     }
     c->in_flight--;
     pt_outbox_add(&c->outbox, call);

@@ -69,12 +69,6 @@ static void write_requests(FILE *out, const pt_metrics *m) {
         for (char *p = name; *p; p++) *p = (char)tolower((unsigned char)*p);
         sample(out, "errors_total", LABELS("code", name), (double)m->errors[code]);
     }
-    announce(out, "decisions_total", "Decisions sent.");
-    for (int a = 0; a < PT_ACTIONS; a++)
-        sample(out, "decisions_total", LABELS("action", pt_action_names[a]),
-               (double)m->decisions[a]);
-    single(out, "out_of_range_total", "Decisions on a market unlike the training data.",
-           m->out_of_range);
 
     fputs("# HELP pareto_request_seconds From a request's arrival until its reply is ready.\n"
           "# TYPE pareto_request_seconds histogram\n",
@@ -85,6 +79,77 @@ static void write_requests(FILE *out, const pt_metrics *m) {
     fputs("# HELP pareto_batch_rows Rows computed together.\n# TYPE pareto_batch_rows histogram\n",
           out);
     histogram(out, "batch_rows", NULL, &m->batch_rows, 1, 1);
+}
+
+typedef struct {
+    const char *name;
+    pt_live_model live;
+} trading_model;
+
+/* A horizon that has no score yet is at zero, so that rate() sees its first. */
+static void read_trading_model(trading_model *m, pt_live *live, const pt_served *served) {
+    m->name = served->name;
+    pt_live_read_model(live, served, &m->live);
+    const pt_features *features = served->forecaster.features;
+    for (size_t i = 0; i < features->horizon_count; i++)
+        pt_live_score_at(m->live.scores, &m->live.horizon_count, features->horizons[i]);
+}
+
+static void write_decisions(FILE *out, const trading_model *first, const trading_model *end) {
+    announce(out, "decisions_total", "Decisions sent.");
+    for (const trading_model *m = first; m < end; m++)
+        for (int a = 0; a < PT_ACTIONS; a++)
+            sample(out, "decisions_total", LABELS("model", m->name, "action", pt_action_names[a]),
+                   (double)m->live.decisions[a]);
+    announce(out, "out_of_range_total", "Decisions on a market unlike the training data.");
+    for (const trading_model *m = first; m < end; m++)
+        sample(out, "out_of_range_total", LABELS("model", m->name), (double)m->live.out_of_range);
+    announce(out, "forecast_drift", "Markets on which the forecasts have gone wrong.");
+    for (const trading_model *m = first; m < end; m++)
+        sample(out, "forecast_drift", LABELS("model", m->name), (double)m->live.drift_count);
+}
+
+enum { SCORED, BELOW, LOSS, RULE_LOSS, SCORE_METRICS };
+
+static void write_score(FILE *out, int metric, const char *name, const char *model,
+                        const pt_live_score *score) {
+    char horizon[16], level[16];
+    snprintf(horizon, sizeof horizon, "%u", score->horizon);
+    const double values[] = {[SCORED] = (double)score->scored,
+                             [LOSS] = score->loss_bp,
+                             [RULE_LOSS] = score->rule_loss_bp};
+    if (metric != BELOW)
+        sample(out, name, LABELS("model", model, "horizon", horizon), values[metric]);
+    for (size_t i = 0; metric == BELOW && i < PT_FORECAST_LEVELS; i++) {
+        snprintf(level, sizeof level, "%g", pt_forecast_levels[i]);
+        sample(out, name, LABELS("model", model, "horizon", horizon, "level", level),
+               (double)pt_live_below(score, i));
+    }
+}
+
+static void write_scores(FILE *out, const trading_model *first, const trading_model *end) {
+    static const char *const metrics[SCORE_METRICS][2] = {
+        {"forecasts_scored_total", "Forecasts of the close that have met their outcome."},
+        {"forecasts_below_total", "Outcomes at or below the quantile."},
+        {"forecast_loss_bp_total", "The forecasts' pinball loss."},
+        {"baseline_loss_bp_total", "The built-in volatility rule's, on the same bars."}};
+    for (int metric = 0; metric < SCORE_METRICS; metric++) {
+        announce(out, metrics[metric][0], metrics[metric][1]);
+        for (const trading_model *m = first; m < end; m++)
+            for (size_t k = 0; k < m->live.horizon_count; k++)
+                write_score(out, metric, metrics[metric][0], m->name, &m->live.scores[k]);
+    }
+}
+
+static void write_trading(FILE *out, pt_live *live, const pt_listing *list, size_t count) {
+    trading_model *first = malloc((count + 1) * sizeof *first), *end = first;
+    if (!first) return;
+    for (size_t i = 0; i < count; i++)
+        if (list[i].served && list[i].served->market)
+            read_trading_model(end++, live, list[i].served);
+    write_decisions(out, first, end);
+    write_scores(out, first, end);
+    free(first);
 }
 
 static void write_models(FILE *out, pt_service *service) {
@@ -100,6 +165,7 @@ static void write_models(FILE *out, pt_service *service) {
     announce(out, "model_load_error", "1 if the file on disk is not what is served.");
     for (size_t i = 0; i < count; i++)
         sample(out, "model_load_error", LABELS("model", list[i].name), list[i].fault.code != PT_OK);
+    write_trading(out, service->live, list, count);
     pt_registry_free_list(list, count);
     const pt_metrics *m = &service->metrics;
     single(out, "model_loads_total", "Model versions put into service.", m->loads);

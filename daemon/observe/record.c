@@ -1,5 +1,6 @@
 #include "daemon/observe/record.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <time.h>
@@ -23,8 +24,12 @@ struct pt_record {
     pt_choice choice;
     float expected[PT_ACTIONS];
     uint32_t bars_used, forecast_count, quantiles, input_floats;
-    /* Then each action's levels and quantiles, the inputs, and the texts. */
-    pt_forecast forecasts[];
+    bool on_stream; /* Then these are as in pt_live_call. */
+    uint32_t timeframe_seconds, close_count;
+    uint64_t follower, turn, due, first, bar;
+    /* Then the forecasts, each action's levels and quantiles, the inputs, the rule's forecasts,
+     * and the texts. */
+    double closes[];
 };
 
 uint64_t pt_record_layout(void) {
@@ -44,10 +49,26 @@ size_t pt_record_size(const pt_call *call) {
     const pt_answer *answer = &call->decision->answer;
     size_t size = sizeof(pt_record) + answer->forecast_count * sizeof(pt_forecast) +
                   (outlook_floats(answer->quantiles) + call->work.input_floats) * sizeof(float);
+    if (call->following)
+        size += call->decision->live.close_count * sizeof(double) +
+                answer->forecast_count * sizeof *call->decision->live.rule;
     const char *texts[TEXTS];
     find_texts(texts, call);
     for (int i = 0; i < TEXTS; i++) size += strlen(texts[i]) + 1;
     return size;
+}
+
+static void fill_scoring(pt_record *r, const pt_call *call) {
+    const pt_live_call *live = &call->decision->live;
+    r->on_stream = true;
+    r->timeframe_seconds = live->timeframe_seconds;
+    r->follower = call->following->id;
+    r->turn = live->turn;
+    r->due = call->decision->due;
+    r->first = live->first;
+    r->bar = live->bar;
+    r->close_count = (uint32_t)live->close_count;
+    memcpy(r->closes, live->closes, r->close_count * sizeof *r->closes);
 }
 
 void pt_record_fill(pt_record *r, const pt_call *call) {
@@ -67,13 +88,16 @@ void pt_record_fill(pt_record *r, const pt_call *call) {
                      .quantiles = (uint32_t)answer->quantiles,
                      .input_floats = (uint32_t)call->work.input_floats};
     clock_gettime(CLOCK_REALTIME, &r->time);
-    char *next = mempcpy(r->forecasts, answer->forecasts, r->forecast_count * sizeof(pt_forecast));
+    if (call->following) fill_scoring(r, call);
+    char *next = mempcpy(r->closes + r->close_count, answer->forecasts,
+                         r->forecast_count * sizeof(pt_forecast));
     for (pt_action a = 0; a < PT_ACTIONS; a++) {
         r->expected[a] = answer->outlooks[a].expected;
         next = mempcpy(next, answer->outlooks[a].levels, r->quantiles * sizeof(float));
         next = mempcpy(next, answer->outlooks[a].quantiles, r->quantiles * sizeof(float));
     }
     next = mempcpy(next, call->work.input, r->input_floats * sizeof(float));
+    if (r->on_stream) next = mempcpy(next, d->live.rule, r->forecast_count * sizeof *d->live.rule);
     const char *texts[TEXTS];
     find_texts(texts, call);
     for (int i = 0; i < TEXTS; i++) next = stpcpy(next, texts[i]) + 1;
@@ -98,8 +122,8 @@ static void put_float(FILE *out, float value) {
     fwrite_unlocked(text, 1, (size_t)(end - text), out);
 }
 
-static void put_floats(FILE *out, const char *key, const float *values, size_t count) {
-    fprintf(out, ",\"%s\":[", key);
+static void put_list(FILE *out, const float *values, size_t count) {
+    fputc('[', out);
     for (size_t i = 0; i < count; i++) {
         if (i) putc_unlocked(',', out);
         put_float(out, values[i]);
@@ -107,11 +131,22 @@ static void put_floats(FILE *out, const char *key, const float *values, size_t c
     fputc(']', out);
 }
 
+static void put_floats(FILE *out, const char *key, const float *values, size_t count) {
+    fprintf(out, ",\"%s\":", key);
+    put_list(out, values, count);
+}
+
 /* A whole value keeps its point, so that readers take it for a real. */
-static void put_double(FILE *out, char before, const char *key, double value) {
+static void put_real(FILE *out, double value) {
     char text[PT_NUMBER_BYTES + 1];
     *pt_number_format(text, value) = '\0';
-    fprintf(out, "%c\"%s\":%s%s", before, key, text, strpbrk(text, ".eE") ? "" : ".0");
+    fputs(text, out);
+    if (!strpbrk(text, ".eE")) fputs(".0", out);
+}
+
+static void put_double(FILE *out, char before, const char *key, double value) {
+    fprintf(out, "%c\"%s\":", before, key);
+    put_real(out, value);
 }
 
 static void put_account(FILE *out, const pt_account *a) {
@@ -150,10 +185,10 @@ static void put_outlooks(FILE *out, const pt_record *r, const float *values) {
     fputc(']', out);
 }
 
-static void put_forecasts(FILE *out, const pt_record *r) {
+static void put_forecasts(FILE *out, const pt_record *r, const pt_forecast *forecasts) {
     fputs(",\"forecasts\":[", out);
     for (uint32_t i = 0; i < r->forecast_count; i++) {
-        const pt_forecast *f = &r->forecasts[i];
+        const pt_forecast *f = &forecasts[i];
         fprintf(out, "%s{\"horizon\":%u,\"expected\":", i ? "," : "", f->horizon);
         put_float(out, f->expected);
         put_floats(out, "levels", pt_forecast_levels, PT_FORECAST_LEVELS);
@@ -164,10 +199,30 @@ static void put_forecasts(FILE *out, const pt_record *r) {
     fputc(']', out);
 }
 
+static void put_scoring(FILE *out, const pt_record *r, const float *rule) {
+    fprintf(out,
+            ",\"scoring\":{\"id\":\"%016" PRIx64 "\",\"turn\":%" PRIu64 ",\"due\":%" PRIu64
+            ",\"timeframe_seconds\":%u,\"bar\":%" PRIu64 ",\"first\":%" PRIu64 ",\"closes\":[",
+            r->follower, r->turn, r->due, r->timeframe_seconds, r->bar, r->first);
+    for (uint32_t i = 0; i < r->close_count; i++) {
+        if (i) fputc(',', out);
+        put_real(out, r->closes[i]);
+    }
+    fputs("],\"baseline\":[", out);
+    for (size_t k = 0; k < r->forecast_count; k++) {
+        if (k) fputc(',', out);
+        put_list(out, rule + k * PT_FORECAST_LEVELS, PT_FORECAST_LEVELS);
+    }
+    fputs("]}", out);
+}
+
 bool pt_record_print(FILE *out, const pt_record *r) {
-    const float *outlooks = (const float *)(r->forecasts + r->forecast_count);
+    const pt_forecast *forecasts = (const pt_forecast *)(r->closes + r->close_count);
+    const float *outlooks = (const float *)(forecasts + r->forecast_count);
     const float *inputs = outlooks + outlook_floats(r->quantiles);
-    const char *text = (const char *)(inputs + r->input_floats);
+    const float *rule = inputs + r->input_floats;
+    const char *text =
+        (const char *)(rule + (r->on_stream ? (size_t)r->forecast_count * PT_FORECAST_LEVELS : 0));
     bool whole = true;
     fprintf(out, "{\"time\":\"%s.%06ldZ\"", pt_time_format(r->time.tv_sec).text,
             r->time.tv_nsec / 1000);
@@ -181,7 +236,8 @@ bool pt_record_print(FILE *out, const pt_record *r) {
     put_account(out, &r->account);
     put_floats(out, "inputs", inputs, r->input_floats);
     put_outlooks(out, r, outlooks);
-    put_forecasts(out, r);
+    put_forecasts(out, r, forecasts);
+    if (r->on_stream) put_scoring(out, r, rule);
     fputs("}\n", out);
     return whole && !ferror(out);
 }

@@ -27,6 +27,7 @@ SECTIONS: dict[str, tuple[str, str | list[str]]] = {
     "converter": ("the Keras converter's checks", [*PYTEST, "../client/python/test_from_keras.py"]),
     "keras": ("the Transformer beside Keras", "keras_peer"),
     "keep": ("what keeping only the best keys buys", "keep"),
+    "drift": ("how soon live drift is flagged, false alarms, and the cost of scoring", "drift"),
     "trading": ("what training finds in planted and real markets", "trading"),
     "walking": ("baskets and walk-forward tests, on real and planted markets", "walking"),
 }

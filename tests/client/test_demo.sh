@@ -21,7 +21,10 @@ demo() {
     grep -q '<svg' "$out/report.html"
     expect 1 'forecast by base$'
     grep -q 'Where the price may go' "$out/forecast.html"
-    rm "$out/report.html" "$out/forecast.html"
+    expect 1 '^demo: .* [1-9][0-9]* scored$'
+    expect 1 '^The live decisions match a backtest'
+    grep -q 'Live scores' "$out/live.html"
+    rm "$out"/{report,forecast,live}.html
 }
 
 demo --steps 1

@@ -1,5 +1,6 @@
 #include "tests/daemon/fixture.h"
 
+#include <math.h>
 #include <sys/socket.h>
 
 #include "core/model/model.h"
@@ -188,4 +189,29 @@ double metric(const pt_test_daemon *daemon, const char *series) {
 
 int http_status(const pt_test_daemon *daemon, const char *path) {
     return (int)strtol(pt_test_http_get(daemon->http_address, path) + strlen("HTTP/1.1"), NULL, 10);
+}
+
+request *bars_from_to(const char *symbol, const pt_bar *bars, size_t first, size_t last) {
+    request *r = decide("base", symbol, bars + first, last - first + 1);
+    r->decide->symbol = (char *)symbol;
+    return r;
+}
+
+void stream_bars(int fd, const char *symbol, const pt_bar *bars, size_t first, size_t last) {
+    request **requests = allocate((last - first + 1) * sizeof(request *));
+    for (size_t t = first; t <= last; t++)
+        requests[t - first] = bars_from_to(symbol, bars, t == first ? 0 : t - 1, t);
+    response **responses = call_together(fd, requests, last - first + 1);
+    for (size_t t = first; t <= last; t++) decision_of(responses[t - first]);
+}
+
+const pt_bar *rising_bars(void) {
+    pt_bar *bars =
+        memcpy(allocate(BAR_COUNT * sizeof *bars), some_bars(), BAR_COUNT * sizeof *bars);
+    for (pt_bar *b = bars + 1; b < bars + BAR_COUNT; b++) {
+        const double gain = 1 + fabs(b->close / b->open - 1);
+        b->open = b->low = b[-1].close;
+        b->close = b->high = b->open * gain;
+    }
+    return bars;
 }

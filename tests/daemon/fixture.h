@@ -18,6 +18,8 @@ enum { NEEDED = PT_TEST_BARS_NEEDED, BAR_COUNT = 3000 };
 
 /* BAR_COUNT synthetic bars. */
 const pt_bar *some_bars(void);
+/* As many, of which none falls: any forecast that claims no direction is wrong about them. */
+const pt_bar *rising_bars(void);
 void *allocate(size_t size);
 
 /* Each request gets the next id, from 1. */
@@ -27,6 +29,8 @@ request *list_models(void);
 request *decide(const char *model, const char *stream, const pt_bar *bars, size_t count);
 /* The bar at index t of some_bars, for the model "trader", with just enough history. */
 request *decide_at(const char *stream, size_t t);
+/* For the model "base", on a stream that is named after the symbol. */
+request *bars_from_to(const char *symbol, const pt_bar *bars, size_t first, size_t last);
 request *infer(const char *model, const float *features, size_t count);
 void add_sequence(request *infer_request, const uint32_t *ids, size_t count);
 
@@ -46,6 +50,8 @@ uint8_t *pack_all(request *const *requests, size_t count, size_t *size);
 void send_bytes(int fd, const void *bytes, size_t size);
 /* Sends requests in one write, and returns their responses in the same order. */
 response **call_together(int fd, request *const *requests, size_t count);
+/* Opens such a stream at bar `first`, and decides on each bar up to `last`, all in one write. */
+void stream_bars(int fd, const char *symbol, const pt_bar *bars, size_t first, size_t last);
 const Pareto__V1__Decision *decision_of(const response *r);
 const Pareto__V1__Outputs *outputs_of(const response *r);
 void expect_error(const response *r, Pareto__V1__Error__Code code, const char *part);

@@ -11,7 +11,7 @@ cd "$work"
 
 for file in bin/{pareto,paretod,pareto-credentials} include/pareto.h share/man/man1/pareto{,d}.1 \
     lib/systemd/system/paretod.service lib/sysusers.d/pareto.conf \
-    share/pareto/{haproxy.cfg,pareto.proto,presets/default.yaml,mql5/ParetoExpert.mq5}; do
+    share/pareto/{alerts.yml,haproxy.cfg,pareto.proto,presets/default.yaml,mql5/ParetoExpert.mq5}; do
     [[ -s $prefix/$file || -s $prefix/$file.gz ]] || fail "$file is not installed"
 done
 

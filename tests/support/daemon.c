@@ -152,7 +152,7 @@ Pareto__V1__Response *pt_test_call(int fd, const Pareto__V1__Request *request) {
 }
 
 char *pt_test_http_get(const char *address, const char *path) {
-    static char reply[1 << 16];
+    static char reply[1 << 20];
     int fd = pt_test_connect(address);
     dprintf(fd, "GET %s HTTP/1.0\r\n\r\n", path);
     ssize_t size = recv(fd, reply, sizeof reply, MSG_WAITALL);

@@ -144,12 +144,13 @@ class ListModels(_message.Message):
     def __init__(self) -> None: ...
 
 class Model(_message.Message):
-    __slots__ = ["backend", "bars_needed", "bars_wanted", "device", "discount", "format", "horizons", "input_size", "inputs", "load_error", "max_orders", "max_tokens", "name", "output_size", "symbol", "timeframe_seconds", "version", "vocabulary"]
+    __slots__ = ["backend", "bars_needed", "bars_wanted", "device", "discount", "drift", "format", "horizons", "input_size", "inputs", "load_error", "max_orders", "max_tokens", "name", "output_size", "symbol", "timeframe_seconds", "version", "vocabulary"]
     BACKEND_FIELD_NUMBER: _ClassVar[int]
     BARS_NEEDED_FIELD_NUMBER: _ClassVar[int]
     BARS_WANTED_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     DISCOUNT_FIELD_NUMBER: _ClassVar[int]
+    DRIFT_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     HORIZONS_FIELD_NUMBER: _ClassVar[int]
     INPUTS_FIELD_NUMBER: _ClassVar[int]
@@ -168,6 +169,7 @@ class Model(_message.Message):
     bars_wanted: int
     device: str
     discount: float
+    drift: str
     format: int
     horizons: _containers.RepeatedScalarFieldContainer[int]
     input_size: int
@@ -181,7 +183,7 @@ class Model(_message.Message):
     timeframe_seconds: int
     version: str
     vocabulary: int
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., backend: _Optional[str] = ..., device: _Optional[str] = ..., symbol: _Optional[str] = ..., timeframe_seconds: _Optional[int] = ..., bars_needed: _Optional[int] = ..., load_error: _Optional[str] = ..., max_orders: _Optional[int] = ..., discount: _Optional[float] = ..., input_size: _Optional[int] = ..., output_size: _Optional[int] = ..., max_tokens: _Optional[int] = ..., vocabulary: _Optional[int] = ..., bars_wanted: _Optional[int] = ..., horizons: _Optional[_Iterable[int]] = ..., inputs: _Optional[_Iterable[str]] = ..., format: _Optional[int] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., backend: _Optional[str] = ..., device: _Optional[str] = ..., symbol: _Optional[str] = ..., timeframe_seconds: _Optional[int] = ..., bars_needed: _Optional[int] = ..., load_error: _Optional[str] = ..., max_orders: _Optional[int] = ..., discount: _Optional[float] = ..., input_size: _Optional[int] = ..., output_size: _Optional[int] = ..., max_tokens: _Optional[int] = ..., vocabulary: _Optional[int] = ..., bars_wanted: _Optional[int] = ..., horizons: _Optional[_Iterable[int]] = ..., inputs: _Optional[_Iterable[str]] = ..., format: _Optional[int] = ..., drift: _Optional[str] = ...) -> None: ...
 
 class ModelList(_message.Message):
     __slots__ = ["models"]

@@ -19,9 +19,9 @@ START_TEST(counts_what_happened) {
 
     ck_assert_double_eq(metric(&d, "pareto_requests_total{call=\"decide\"}"), 4);
     ck_assert_double_eq(metric(&d, "pareto_errors_total{code=\"unknown_model\"}"), 1);
-    ck_assert_double_eq(metric(&d, "pareto_decisions_total{action=\"sell\"}"), 2);
-    ck_assert_double_eq(metric(&d, "pareto_decisions_total{action=\"hold\"}"), 1);
-    ck_assert_double_eq(metric(&d, "pareto_out_of_range_total"), 1);
+    ck_assert_double_eq(metric(&d, "pareto_decisions_total{model=\"keen\",action=\"sell\"}"), 2);
+    ck_assert_double_eq(metric(&d, "pareto_decisions_total{model=\"keen\",action=\"hold\"}"), 1);
+    ck_assert_double_eq(metric(&d, "pareto_out_of_range_total{model=\"keen\"}"), 1);
     ck_assert_double_eq(metric(&d, "pareto_request_seconds_bucket{le=\"+Inf\",call=\"decide\"}"),
                         4);
     ck_assert_double_gt(metric(&d, "pareto_request_seconds_sum{call=\"decide\"}"), 0);
@@ -31,13 +31,15 @@ START_TEST(counts_what_happened) {
     pt_test_contains(scrape(&d), pt_test_format("{model=\"keen\",version=\"%s\"} 1\n", version));
     ck_assert_int_eq(http_status(&d, "/healthz"), 200);
     ck_assert_int_eq(http_status(&d, "/readyz"), 200);
-    ck_assert_int_eq(http_status(&d, "/"), 404);
+    ck_assert_int_eq(http_status(&d, "/other"), 404);
 }
 
 START_TEST(promtool_accepts_it_whatever_models_are_called) {
     save_dense("a\"b\\c\nd", 1, 1);
     pt_test_daemon d = start_trader(NULL, NULL);
-    pt_test_call(pt_test_connect(d.address), decide_at("", NEEDED));
+    int fd = pt_test_connect(d.address);
+    pt_test_call(fd, decide("base", "s", some_bars(), 100));
+    pt_test_call(fd, decide("base", "s", some_bars() + 99, 2));
     ck_assert_double_eq(metric(&d, "pareto_model_load_error{model=\"a\\\"b\\\\c\\nd\"}"), 0);
     pt_test_result result =
         pt_test_shell("promtool check metrics < %s", pt_test_write("metrics", scrape(&d)));
@@ -51,6 +53,19 @@ START_TEST(the_manual_lists_every_metric) {
         at += strlen("# TYPE ");
         const char *name = pt_test_format("`%.*s`", (int)strcspn(at, " "), at);
         ck_assert_msg(strstr(manual, name), "docs/monitoring.md lacks %s", name);
+    }
+}
+
+START_TEST(the_alert_rules_fire_when_they_should_on_metrics_that_exist) {
+    pt_test_result result =
+        pt_test_shell("cd " PT_SOURCE_DIR " && promtool check rules conf/alerts.yml && "
+                      "promtool test rules tests/daemon/observe/alerts_test.yml");
+    ck_assert_msg(result.status == 0, "%s%s", result.out, result.err);
+    pt_test_daemon d = pt_test_daemon_start(NULL, NULL);
+    const char *metrics = scrape(&d), *rules = pt_test_read(PT_SOURCE_DIR "/conf/alerts.yml", NULL);
+    for (const char *at = rules; (at = strstr(at, "pareto_")); at++) {
+        const char *line = pt_test_format("# TYPE %.*s ", (int)strcspn(at, " [{"), at);
+        ck_assert_msg(strstr(metrics, line), "there is no %s", line);
     }
 }
 
@@ -77,6 +92,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, counts_what_happened);
     tcase_add_test(tests, promtool_accepts_it_whatever_models_are_called);
     tcase_add_test(tests, the_manual_lists_every_metric);
+    tcase_add_test(tests, the_alert_rules_fire_when_they_should_on_metrics_that_exist);
     tcase_add_test(tests, slow_clients_cannot_keep_a_probe_out);
     tcase_add_test(tests, it_can_be_turned_off);
 }

@@ -1,0 +1,1 @@
+pt_folder(USES core/report)
