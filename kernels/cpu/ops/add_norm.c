@@ -1,5 +1,6 @@
 /* PT_OP_ADD_NORM. Each statistic is a pass of its own over a group of tokens: a token's sums and
- * square root form one long chain, which would leave the processor waiting. */
+ * square root form one long chain, which would leave the processor waiting. Sums are taken
+ * for four tokens at once, so the group's last four may include some that are not there. */
 #include "kernels/cpu/ops.h"
 #include "kernels/cpu/ops/vector.h"
 
@@ -18,23 +19,29 @@ static pt_cpu_needs needs(const pt_op *op) {
 INLINE void measure(group g, const float *x, const float *y) {
     const size_t width = g.width, span = g.span;
     const float share = 1 / (float)(int32_t)width;
-    for (size_t t = 0; t < g.count; t++, x += width, y += width) {
-        vec sum = {0};
+    for (size_t t = 0; t < g.count; t += 4) {
+        vec sums[4] = {{0}};
         for (size_t i = 0; i < span; i += LANES) {
-            const vec both = only(within(i, width), load(x + i) + load(y + i));
-            store(g.centred + t * span + i, both);
-            sum += both;
+            UNROLLED for (size_t k = 0; k < 4; k++) {
+                const size_t at = smaller(t + k, g.count - 1) * width + i;
+                const vec both = only(within(i, width), load(x + at) + load(y + at));
+                store(g.centred + (t + k) * span + i, both);
+                sums[k] = i ? sums[k] + both : both;
+            }
         }
-        g.scale[t] = lane_sum(sum) * share;
+        *(quad *)(g.scale + t) = lane_sums(sums) * share;
     }
-    for (size_t t = 0; t < g.count; t++) {
-        vec squares = {0};
+    for (size_t t = 0; t < g.count; t += 4) {
+        vec squares[4] = {{0}};
         for (size_t i = 0; i < span; i += LANES) {
-            float *at = g.centred + t * span + i;
-            store(at, only(within(i, width), load(at) - g.scale[t]));
-            squares = mad(load(at), load(at), squares);
+            UNROLLED for (size_t k = 0; k < 4; k++) {
+                float *at = g.centred + (t + k) * span + i;
+                const vec centred = only(within(i, width), load(at) - g.scale[t + k]);
+                store(at, centred);
+                squares[k] = mad(centred, centred, squares[k]);
+            }
         }
-        g.scale[t] = lane_sum(squares);
+        *(quad *)(g.scale + t) = lane_sums(squares);
     }
     for (size_t t = 0; t < g.count; t += LANES)
         store(g.scale + t, 1 / vsqrt(load(g.scale + t) * share + PT_NORM_EPSILON));
@@ -65,15 +72,19 @@ INLINE void backward_group(const pt_cpu_call *restrict c, group g, size_t at) {
         store(dweight + i, for_weight);
         store(dbias + i, for_bias);
     }
-    for (size_t t = 0; t < g.count; t++) {
-        vec sum = {0}, along = {0};
+    for (size_t t = 0; t < g.count; t += 4) {
+        vec sums[4] = {{0}}, along[4] = {{0}};
         for (size_t i = 0; i < span; i += LANES) {
-            const vec d = only(within(i, width), load(dy + t * width + i) * load(weight + i));
-            sum += d;
-            along = mad(d, load(g.centred + t * span + i), along);
+            UNROLLED for (size_t k = 0; k < 4; k++) {
+                const float *from = dy + smaller(t + k, g.count - 1) * width + i;
+                const vec d = only(within(i, width), load(from) * load(weight + i));
+                sums[k] += d;
+                along[k] = mad(d, load(g.centred + (t + k) * span + i), along[k]);
+            }
         }
-        mean[t] = lane_sum(sum) * share;
-        tilt[t] = lane_sum(along) * (share * g.scale[t] * g.scale[t]);
+        const quad scale = *(quad *)(g.scale + t);
+        *(quad *)(mean + t) = lane_sums(sums) * share;
+        *(quad *)(tilt + t) = lane_sums(along) * (share * scale * scale);
     }
     for (size_t t = 0; t < g.count; t++) {
         for (size_t i = 0; i < span; i += LANES) {

@@ -12,7 +12,7 @@ size_t pt_block_sights(const pt_attention *a) {
 }
 
 /* Which of the candidates, a run that reaches the row's end, the query at token i sees. */
-static pt_range visible(const pt_block *b, const pt_attention *a, pt_run candidates, size_t i) {
+INLINE pt_range visible(const pt_block *b, const pt_attention *a, pt_run candidates, size_t i) {
     pt_range r = {0, a->causal ? i + 1 : b->tokens};
     if (b->sight == SEE_NEAR)
         r = (pt_range){i + 1 - smaller(i + 1, a->span), smaller(r.to, i + a->span)};
@@ -24,6 +24,9 @@ static pt_range visible(const pt_block *b, const pt_attention *a, pt_run candida
         r.to = (r.to + candidates.stride - 1 - candidates.first) / candidates.stride;
     return r;
 }
+
+/* Sets the lanes of the largest group. */
+INLINE void fill(float *lanes, int32_t number) { *(quad *)lanes = (float)number - (quad){0}; }
 
 static void place(pt_block *b, const pt_attention *a, size_t first) {
     const size_t stride = b->sight == SEE_STRIDE ? a->span : 1;
@@ -50,12 +53,11 @@ static void place(pt_block *b, const pt_attention *a, size_t first) {
         const bool own = b->sight == SEE_SUMMARIES && i % a->span != a->span - 1;
         const size_t seen = r.to - r.from + own;
         if (seen != seen_before) kept = pt_attention_kept(a, seen_before = seen);
-        for (size_t lane = q * b->group; lane < (q + 1) * b->group; lane++) {
-            b->from[lane] = (float)(int32_t)(r.from - base);
-            b->to[lane] = (float)(int32_t)(r.to - base);
-            b->own[lane] = own ? (float)(split + q) : -1;
-            b->kept[lane] = (float)(int32_t)kept;
-        }
+        const size_t lane = q * b->group; /* The next query overwrites any excess. */
+        fill(b->from + lane, (int32_t)(r.from - base));
+        fill(b->to + lane, (int32_t)(r.to - base));
+        fill(b->own + lane, own ? (int32_t)(split + q) : -1);
+        fill(b->kept + lane, (int32_t)kept);
         b->most_kept = kept > b->most_kept ? kept : b->most_kept;
         b->selects |= kept < seen;
     }

@@ -83,9 +83,7 @@ const pt_cpu_op PT_NAME(pt_cpu_dropout) = {.forward = dropout_forward,
 
 static void slice_forward(const pt_cpu_call *c) {
     const size_t n = pt_op_size(c->op);
-    const float *x = c->in[0] + c->op->slice.first;
-    for (size_t row = 0; row < c->rows; row++)
-        memcpy(c->out + row * n, x + row * c->in_size[0], n * sizeof *x);
+    copy_rows(c->out, n, c->in[0] + c->op->slice.first, c->in_size[0], c->rows, n);
 }
 
 static void slice_backward(const pt_cpu_call *c) {
@@ -98,10 +96,9 @@ static void slice_backward(const pt_cpu_call *c) {
 const pt_cpu_op PT_NAME(pt_cpu_slice) = {.forward = slice_forward, .backward = slice_backward};
 
 static void concat_forward(const pt_cpu_call *c) {
-    float *y = c->out;
-    for (size_t row = 0; row < c->rows; row++)
-        for (int k = 0; k < 2; k++)
-            y = mempcpy(y, c->in[k] + row * c->in_size[k], c->in_size[k] * sizeof *y);
+    const size_t *size = c->in_size;
+    for (size_t k = 0; k < 2; k++)
+        copy_rows(c->out + k * size[0], size[0] + size[1], c->in[k], size[k], c->rows, size[k]);
 }
 
 static void concat_backward(const pt_cpu_call *c) {

@@ -1,11 +1,13 @@
 /* PT_OP_LADDER. Each quantile is its neighbour's plus or minus a step, from the median outwards, so
  * that rounding never lets one fall. */
 #include "kernels/cpu/ops.h"
-#include "kernels/cpu/ops/vector.h"
+#include "kernels/cpu/ops/transpose.h"
 
 static pt_cpu_needs needs(const pt_op *op) {
-    return (pt_cpu_needs){.scratch = 2 * padded(op->width + 1)};
+    return (pt_cpu_needs){.scratch = (2 * (size_t)op->width + 2) * LANES};
 }
+
+INLINE vec power(vec exponent) { return vexp(clamp(exponent, -PT_LADDER_LIMIT, PT_LADDER_LIMIT)); }
 
 /* The exponents of a token's floats from i on, before the clamp. */
 INLINE vec exponents(const float *x, size_t i) {
@@ -14,23 +16,25 @@ INLINE vec exponents(const float *x, size_t i) {
 
 /* The scale, a float that is not used, and the n - 1 steps. */
 INLINE void find_powers(float *powers, const float *x, size_t n) {
-    for (size_t i = 0; i <= n; i += LANES)
-        store(powers + i, vexp(clamp(exponents(x, i), -PT_LADDER_LIMIT, PT_LADDER_LIMIT)));
+    for (size_t i = 0; i <= n; i += LANES) store(powers + i, power(exponents(x, i)));
 }
 
+/* A token in each lane. */
 static void forward(const pt_cpu_call *c) {
     const size_t n = c->op->width, middle = n / 2;
-    const float *step = c->scratch + 2;
-    for (size_t t = 0; t < c->tokens; t++) {
-        const float *x = c->in[0] + t * (n + 1);
-        find_powers(c->scratch, x, n);
-        const float scale = c->scratch[0];
-        float *y = c->out + t * n, above = PT_LADDER_GAIN * x[1], below = above;
+    vec *x = (vec *)c->scratch, *y = x + n + 1, *step = x + 2;
+    for (size_t t = 0; t < c->tokens; t += LANES) {
+        const size_t count = smaller(LANES, c->tokens - t);
+        pt_to_columns((float *)x, LANES, c->in[0] + t * (n + 1),
+                      &(pt_rows){count, n + 1, 1, n + 1});
+        const vec scale = power(x[0]);
+        vec above = PT_LADDER_GAIN * x[1], below = above;
         y[middle] = scale * above;
         for (size_t k = 1; k <= middle; k++) {
-            y[middle + k] = scale * (above += step[middle + k - 1]);
-            y[middle - k] = scale * (below -= step[middle - k]);
+            y[middle + k] = scale * (above += power(step[middle + k - 1] * PT_LADDER_GAIN));
+            y[middle - k] = scale * (below -= power(step[middle - k] * PT_LADDER_GAIN));
         }
+        pt_to_rows(c->out + t * n, &(pt_rows){count, n, 1, n}, (float *)y, LANES);
     }
 }
 

@@ -7,8 +7,17 @@
 /* A panel is an odd number of vectors long, so that neighbours do not share cache sets. */
 static size_t panel_size(const pt_op *op) { return (size_t)(op->linear.window | 1) * LANES; }
 
+/* Whether the matrix's gradient fills far more of each vector as its transpose. */
+static bool sums_transposed(const pt_op *op) {
+    const size_t window = op->linear.window;
+    return op->tokens > 1 &&
+           4 * window * vectors_in(op->width) < 3 * op->width * vectors_in(window);
+}
+
 static pt_cpu_needs needs(const pt_op *op) {
-    return (pt_cpu_needs){.prepared = vectors_in(op->width) * panel_size(op)};
+    return (pt_cpu_needs){.prepared = vectors_in(op->width) * panel_size(op),
+                          .scratch =
+                              sums_transposed(op) ? op->linear.window * padded(op->width) : 0};
 }
 
 static void repack(const pt_op *op, float *panels, const float *params) {
@@ -75,18 +84,19 @@ void pt_multiply_factors(const pt_op *op, const pt_cpu_factors *f, size_t rows, 
                               .c = {dparams + op->weight + first, op->linear.window}});
 }
 
-static void copy_rows(float *to, size_t to_row, const float *from, size_t rows, size_t n) {
-    for (size_t row = 0; row < rows; row++, to += to_row, from += n)
-        for (size_t i = 0; i < n; i += LANES) store(to + i, load(from + i));
-}
-
 static void backward_slab(const pt_cpu_call *c, slab s) {
     const pt_op *op = c->op;
     const pt_cpu_factors *f = c->factors;
     const float *dy = c->dout + s.y;
     if (f) {
-        copy_rows(f->x + c->first_row * f->x_row, f->x_row, c->in[0], c->rows, s.window);
-        copy_rows(f->dy + c->first_row * f->dy_row, f->dy_row, dy, c->rows, op->width);
+        copy_rows(f->x + c->first_row * f->x_row, f->x_row, c->in[0], s.window, c->rows, s.window);
+        copy_rows(f->dy + c->first_row * f->dy_row, f->dy_row, dy, op->width, c->rows, op->width);
+    } else if (sums_transposed(op)) {
+        pt_multiply(&(pt_product){.size = {s.window, op->width, s.count},
+                                  .a = {c->in[0] + s.x, 1, s.x_row, 1},
+                                  .b = {dy, s.y_row, 0},
+                                  .c = {c->scratch, padded(op->width)},
+                                  .add = true});
     } else {
         pt_multiply(&(pt_product){.size = {op->width, s.window, s.count},
                                   .a = {dy, 1, s.y_row, 1},
@@ -94,12 +104,34 @@ static void backward_slab(const pt_cpu_call *c, slab s) {
                                   .c = {c->dparams + op->weight, op->linear.window},
                                   .add = true});
     }
-    if (!c->din[0]) return;
-    pt_multiply(&(pt_product){.size = {s.count, s.window, op->width},
-                              .a = {dy, s.y_row, 1, 1},
-                              .b = {c->params + op->weight, op->linear.window, 0},
-                              .c = {c->din[0] + s.x, s.x_row},
-                              .add = true});
+    if (!c->din[0] || !s.window) return;
+    const size_t turns = (s.window + s.x_row - 1) / s.x_row; /* Windows that overlap take turns. */
+    for (size_t i = 0; i < smaller(turns, s.count); i++)
+        pt_multiply(&(pt_product){.size = {(s.count - i + turns - 1) / turns, s.window, op->width},
+                                  .a = {dy + i * s.y_row, turns * s.y_row, 1, 1},
+                                  .b = {c->params + op->weight, op->linear.window, 0},
+                                  .c = {c->din[0] + s.x + i * s.x_row, turns * s.x_row},
+                                  .add = true});
+}
+
+/* Adds the sum of the rows of dy. Narrow rows go several at a time, as one wide row. */
+static void add_bias_gradient(const pt_cpu_call *c) {
+    enum { WIDE = 8 * LANES };
+    const size_t width = c->op->width, together = width < WIDE ? WIDE / width : 1;
+    const size_t rows = together > 1 ? c->tokens / together : 0, done = rows * together;
+    float sums[WIDE + LANES] = {0}, *dbias = c->dparams + c->op->bias;
+    pt_product sum = {.size = {1, together * width, rows},
+                      .a = {&(const float){1}, 0, 0, 1},
+                      .b = {c->dout, together * width, 0},
+                      .c = {sums, 0},
+                      .add = true};
+    if (rows) pt_multiply(&sum);
+    for (size_t i = 0; rows && i < together; i++) add_scaled(dbias, 1, sums + i * width, width);
+    sum.size.n = sum.b.row = width;
+    sum.size.k = c->tokens - done;
+    sum.b.at += done * width;
+    sum.c.at = dbias;
+    pt_multiply(&sum);
 }
 
 /* The activation's derivative, from its result. */
@@ -115,12 +147,13 @@ static void backward(const pt_cpu_call *c) {
     float *dy = c->dout;
     for (size_t i = 0; act != PT_ACT_NONE && i < n; i += LANES)
         store(dy + i, load(dy + i) * derivative(act, load(c->out + i)));
-    pt_multiply(&(pt_product){.size = {1, op->width, c->tokens},
-                              .a = {&(const float){1}, 0, 0, 1},
-                              .b = {dy, op->width, 0},
-                              .c = {c->dparams + op->bias, 0},
-                              .add = true});
+    add_bias_gradient(c);
+    const size_t window = sums_transposed(op) ? op->linear.window : 0, span = padded(op->width);
+    memset(c->scratch, 0, window * span * sizeof(float));
     for_each_slab(c, backward_slab);
+    for (size_t k = 0; k < window; k++)
+        for (size_t f = 0; f < op->width; f++)
+            c->dparams[op->weight + f * window + k] += c->scratch[k * span + f];
 }
 
 const pt_cpu_op PT_NAME(pt_cpu_linear) = {

@@ -46,12 +46,14 @@ INLINE void tile(const pt_product *restrict p, place *at, int rows, int vectors,
             }
         }
     }
-    const bool add = p->add;
+    if (p->add) { /* All loads first: one that overlapped a narrow row's store would wait for it. */
+        UNROLLED for (int r = 0; r < rows; r++) {
+            UNROLLED for (int v = 0; v < vectors; v++) sum[r][v] +=
+                load(at->c + r * c_row + v * LANES);
+        }
+    }
     UNROLLED for (int r = 0; r < rows; r++, at->c += c_row) {
         float *c = at->c;
-        if (add) {
-            UNROLLED for (int v = 0; v < vectors; v++) sum[r][v] += load(c + v * LANES);
-        }
         UNROLLED for (int v = 0; v < vectors - 1; v++) store(c + v * LANES, sum[r][v]);
         store_first(c + (vectors - 1) * LANES, sum[r][vectors - 1], at->last);
     }

@@ -30,7 +30,7 @@ typedef struct {
         size_t row;
     } c;
     const float *bias; /* Starts each row, if not NULL. */
-    bool add;          /* Adds to C, whose rows may then overlap. */
+    bool add;          /* Adds to C. */
     bool rectify;      /* Multiplies negative results by slope. */
     float slope;
 } pt_product;

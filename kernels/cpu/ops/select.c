@@ -12,22 +12,44 @@ typedef struct {
 
 INLINE vec score_of(column scores, size_t key) { return load(scores.at + key * scores.stride); }
 
-/* Passes each score down a ladder of the highest so far, which lives in registers. */
-INLINE vec by_ladder(column scores, vec kept, int ranks) {
+INLINE void order(vec *high, vec *low) {
+    const vec lower = vmin(*high, *low);
+    *high = vmax(*high, *low);
+    *low = lower;
+}
+
+/* The scores of four keys, highest first. Of those, `count` exist. */
+INLINE void sort_four(vec *four, column scores, size_t key, size_t count) {
+    UNROLLED for (size_t i = 0; i < 4; i++) {
+        four[i] = i < count ? score_of(scores, key + i) : splat(-FLT_MAX);
+    }
+    order(four, four + 1), order(four + 2, four + 3);
+    order(four, four + 2), order(four + 1, four + 3);
+    order(four + 1, four + 2);
+}
+
+/* Keeps the highest scores so far in registers, in order, and merges four more at a time into them
+ * with a bitonic sorting network. ranks is a power of two. */
+INLINE vec by_network(column scores, vec kept, int ranks) {
     vec highest[MOST_RANKS], bound = splat(-FLT_MAX);
-    UNROLLED for (int r = 0; r < ranks; r++) highest[r] = bound;
-    for (size_t k = 0; k < scores.keys; k++) {
-        vec score = score_of(scores, k);
-        UNROLLED for (int r = 0; r < ranks; r++) {
-            const vec lower = vmin(highest[r], score);
-            highest[r] = vmax(highest[r], score);
-            score = lower;
+    UNROLLED for (int r = 4; r < ranks; r++) highest[r] = bound;
+    sort_four(highest, scores, 0, scores.keys);
+    for (size_t k = 4; k < scores.keys; k += 4) {
+        vec four[4];
+        sort_four(four, scores, k, scores.keys - k);
+        UNROLLED for (int i = 0; i < 4; i++) {
+            highest[ranks - 1 - i] = vmax(highest[ranks - 1 - i], four[i]);
+        }
+        UNROLLED for (int level = __builtin_ctz(ranks) - 1; level >= 0; level--) {
+            UNROLLED for (int r = 0; r < ranks; r++) {
+                if (!(r >> level & 1)) order(highest + r, highest + r + (1 << level));
+            }
         }
     }
     UNROLLED for (int r = 0; r < ranks; r++) {
         bound = pick(less(splat((float)r), kept), highest[r], bound);
     }
-    return bound;
+    return vmax(bound, splat(-FLT_MAX));
 }
 
 static vec count_below(column scores, vec bound) {
@@ -89,10 +111,8 @@ vec pt_select_bound(const pt_block *block, const float *at, size_t first) {
     const column scores = {at + first, block->key_count, block->width};
     const size_t most = block->most_kept;
     const vec kept = load(block->kept + first);
-    if (most <= 4) return by_ladder(scores, kept, 4);
-    if (most <= 6) return by_ladder(scores, kept, 6);
-    if (most <= 8) return by_ladder(scores, kept, 8);
-    if (most <= 10) return by_ladder(scores, kept, 10);
-    if (most <= MOST_RANKS) return by_ladder(scores, kept, MOST_RANKS);
+    if (most <= 4) return by_network(scores, kept, 4);
+    if (most <= 8) return by_network(scores, kept, 8);
+    if (most <= MOST_RANKS) return by_network(scores, kept, MOST_RANKS);
     return by_search(scores, kept, block->lanes - first);
 }

@@ -40,10 +40,22 @@ INLINE void store_at(float *p, size_t i, size_t n, vec v) {
 }
 INLINE void add_at(float *p, size_t i, size_t n, vec v) { store_at(p, i, n, load(p + i) + v); }
 
-INLINE float lane_sum(vec v) {
+INLINE quad quad_sum(vec v) {
     const split_vec parts = {v};
     quad sum = parts.quads[0];
     UNROLLED for (int i = 1; i < LANES / 4; i++) sum += parts.quads[i];
+    return sum;
+}
+
+/* The sums of the lanes of four vectors, for little more than the cost of one. */
+INLINE quad lane_sums(const vec *v) {
+    const vec even = zip_low(v[0], v[2]) + zip_high(v[0], v[2]);
+    const vec odd = zip_low(v[1], v[3]) + zip_high(v[1], v[3]);
+    return quad_sum(zip_low(even, odd) + zip_high(even, odd));
+}
+
+INLINE float lane_sum(vec v) {
+    quad sum = quad_sum(v);
     sum += __builtin_shufflevector(sum, sum, 2, 3, 2, 3);
     return sum[0] + sum[1];
 }
@@ -52,6 +64,13 @@ INLINE float dot(const float *a, const float *b, size_t n) {
     vec sum = {0};
     for (size_t i = 0; i < n; i += LANES) sum += only(within(i, n), load(a + i) * load(b + i));
     return lane_sum(sum);
+}
+
+/* Copies rows of n floats, and changes nothing between those that it writes. */
+INLINE void copy_rows(float *to, size_t to_row, const float *from, size_t from_row, size_t rows,
+                      size_t n) {
+    for (size_t row = 0; row < rows; row++, to += to_row, from += from_row)
+        for (size_t i = 0; i < n; i += LANES) store_at(to, i, n, load(from + i));
 }
 
 /* y += a * x */
@@ -126,8 +145,11 @@ INLINE vec vcospi(vec x) {
 INLINE float exponentials(float *out, const float *x, size_t n, float *highest) {
     vec tops = splat(x[0]), sum = {0};
     for (size_t i = 0; i < n; i += LANES) tops = vmax(tops, pick(within(i, n), load(x + i), tops));
-    float top = tops[0];
-    UNROLLED for (int i = 1; i < LANES; i++) top = tops[i] > top ? tops[i] : top;
+    UNROLLED for (int i = 1; i < LANES / 4; i++) {
+        tops = vmax(tops, splat_quad((split_vec){tops}.quads[i]));
+    }
+    tops = vmax(zip_low(tops, tops), zip_high(tops, tops));
+    const float top = vmax(zip_low(tops, tops), zip_high(tops, tops))[0];
     for (size_t i = 0; i < n; i += LANES) {
         vec e = only(within(i, n), vexp(load(x + i) - top));
         if (out) store_at(out, i, n, e);
