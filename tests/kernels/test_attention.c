@@ -42,12 +42,25 @@ START_TEST(keys_that_tie_with_the_lowest_are_kept) {
           _i, 6);
 }
 
+/* On the CPU, 2 or 4 heads of a short row share vectors, and a long row's keys come in chunks. */
+START_TEST(every_way_of_filling_the_lanes_agrees) {
+    static const int tokens[] = {3, 8, 20, 37, 61, 401};
+    check(pt_test_format("{\"input\":{\"tokens\":%d},\"layers\":[{\"type\":\"embedding\","
+                         "\"vocabulary\":50,\"width\":6,\"positions\":\"sinusoidal\"},"
+                         "{\"type\":\"attention\",\"width\":6,\"heads\":%d,\"head_size\":%d,"
+                         "\"hidden\":7,\"keep\":%g,\"causal\":%s}]}",
+                         tokens[_i % 6], 2 << _i / 6 % 3, 3 + _i % 7,
+                         _i % 6 == 5 || _i % 5 == 0 ? 1 : 0.3, _i / 18 ? "true" : "false"),
+          _i, 3);
+}
+
 void pt_test_add(TCase *tests) {
     pt_test_add_cases(tests, every_variant_agrees_on_rows_of_one_size, 2 * PT_ATTENTION_VARIANTS,
                       PT_ATTENTION_VARIANTS / 4);
     pt_test_add_cases(tests, every_variant_agrees_on_sequences_of_mixed_lengths,
                       PT_ATTENTION_VARIANTS, PT_ATTENTION_VARIANTS / 4);
     pt_test_add_cases(tests, long_sequences_agree, 16, 2);
+    pt_test_add_cases(tests, every_way_of_filling_the_lanes_agrees, 36, 2);
     pt_test_add_cases(tests, a_span_beyond_the_sequence_is_harmless, 8, 1);
     pt_test_add_cases(tests, keys_that_tie_with_the_lowest_are_kept, 6, 1);
 }

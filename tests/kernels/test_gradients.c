@@ -138,11 +138,26 @@ START_TEST(many_rows_add_up) {
     check_model(pt_attention_architecture(4, 1, 5, 2, _i % 2), _i, 67 + 64 * (size_t)(_i % 2));
 }
 
+/* On the CPU: heads that share vectors, keys in chunks, overlapping windows, a gradient that is
+ * summed as its transpose, and one that is taken once for all shards. */
+START_TEST(every_shortcut_has_the_true_gradient) {
+    static const int tokens[] = {8, 20, 201, 5};
+    check_model(pt_test_format("{\"input\":{\"size\":%d},\"layers\":[{\"type\":\"batch_norm\"},"
+                               "{\"type\":\"conv\",\"window\":3,\"step\":1,\"filters\":5},"
+                               "{\"type\":\"attention\",\"width\":5,\"heads\":4,\"head_size\":5,"
+                               "\"hidden\":7,\"activation\":\"tanh\"},"
+                               "{\"type\":\"dense\",\"size\":150,\"activation\":\"tanh\"},"
+                               "{\"type\":\"dense\",\"size\":37}]}",
+                               tokens[_i % 4] + 2),
+                _i, _i % 4 == 2 ? 1 : 70);
+}
+
 void pt_test_add(TCase *tests) {
     pt_test_add_cases(tests, random_training_cases_have_the_true_gradient, 20 * PT_TRAINING_CASES,
                       4 * PT_TRAINING_CASES);
     pt_test_add_cases(tests, every_variant_of_attention_has_the_true_gradient,
                       PT_ATTENTION_VARIANTS, PT_ATTENTION_VARIANTS / 4);
     pt_test_add_cases(tests, long_sequences_have_the_true_gradient, 4, 1);
+    pt_test_add_cases(tests, every_shortcut_has_the_true_gradient, 4, 1);
     pt_test_add_cases(tests, many_rows_add_up, 2, 1);
 }

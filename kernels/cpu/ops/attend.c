@@ -37,13 +37,15 @@ typedef struct {
     float *statistics;                 /* [STATISTICS][the block's width] */
 } heads;
 
-/* The fewest heads side by side that leave the fewest lanes idle. */
+/* The fewest heads side by side that leave the fewest lanes idle, and more than one vector of them
+ * if they can: a block has a fixed cost. */
 static size_t group_of(const pt_op *op) {
     const size_t tokens = op->tokens;
     size_t best = 1;
     if (op->attend.pattern != PT_PATTERN_ALL || tokens > SHORT_TOKENS) return best;
     for (size_t group = 2; group <= MOST_GROUP && op->attend.heads % group == 0; group *= 2)
-        if (padded(tokens * group) * best < padded(tokens * best) * group) best = group;
+        if (tokens * best <= LANES || padded(tokens * group) * best < padded(tokens * best) * group)
+            best = group;
     return best;
 }
 

@@ -51,14 +51,14 @@ INLINE void write_rows(const float *columns, size_t width, float *at, quartet fo
 INLINE void move(float *columns, size_t width, float *at, pt_rows rows, bool to_rows) {
     const quartet four = quartet_of(rows);
     const size_t quartets = rows.size < 4 ? 0 : rows.count / 4;
-    for (size_t next = 0; quartets && next < rows.size; next += 4) {
-        const size_t j = smaller(next, rows.size - 4); /* The last four may overlap the others. */
-        float *column = columns + j * width, *row = at + j;
-        for (size_t q = 0; q < quartets; q += QUADS, column += LANES, row += QUADS * four.next) {
+    for (size_t q = 0; q < quartets; q += QUADS) {
+        float *column = columns + 4 * q, *row = at + q * four.next;
+        for (size_t next = 0; next < rows.size; next += 4) {
+            const size_t j = smaller(next, rows.size - 4); /* The last four may overlap others. */
             if (to_rows)
-                write_rows(column, width, row, four, quartets - q);
+                write_rows(column + j * width, width, row + j, four, quartets - q);
             else
-                read_rows(column, width, row, four, quartets - q);
+                read_rows(column + j * width, width, row + j, four, quartets - q);
         }
     }
     for (size_t i = 4 * quartets; i < rows.count; i++) {

@@ -9,7 +9,9 @@ typedef struct {
     size_t group, stride; /* From one group to the next. */
 } pt_rows;
 
-/* columns[j * width + i] = element j of row i. It may write whole vectors, in the order of j. */
+/* columns[j * width + i] = element j of row i. It may write whole vectors, so width is such,
+ * or else there is one vector of rows at most: then each column overwrites the excess of the last.
+ */
 #define pt_to_columns PT_NAME(pt_cpu_to_columns)
 void pt_to_columns(float *columns, size_t width, const float *at, const pt_rows *rows);
 /* The reverse, which writes nothing but the rows. */
