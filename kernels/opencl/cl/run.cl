@@ -35,7 +35,8 @@ __attribute__((noinline)) static void run_stage(team t, stage s) {
 #endif
 
 INLINE void narrow_to_group(team *t, pt_cl_launch launch, uint zero) {
-    t->id = get_local_id(0) + zero;
+    /* A sum of 64 bits is narrowed to as few as 2, which Oclgrind gets wrong. */
+    t->id = (uint)get_local_id(0) + zero;
     t->size = get_local_size(0);
     t->first_row = get_group_id(0) * launch.group_rows + zero;
     t->given = launch.rows - t->first_row;
