@@ -4,6 +4,7 @@
 
 #include "base/times.h"
 #include "core/backtest/timeline.h"
+#include "core/market/tick.h"
 
 static pt_code check_member(const pt_basket *basket, const pt_member *member, json_t *names,
                             pt_error *err) {
@@ -47,17 +48,25 @@ const json_t *pt_basket_record(const pt_basket *basket, size_t index, const pt_m
     return own ? own : record;
 }
 
-pt_costs pt_basket_costs(const pt_basket *basket, size_t index, const pt_model *model) {
+static pt_costs inherit_costs(const pt_basket *basket, size_t index, const pt_model *model,
+                              double point) {
     const pt_member *member = &basket->members[index];
-    const pt_costs *given = pt_basket_given_costs(basket, index);
-    if (!model) return *given;
     const json_t *record = pt_basket_record(basket, index, model);
     pt_market market = *pt_model_market(model);
     /* Costs that were saved for this very market keep their worth, as those of a symbol do. */
     if (record != pt_model_training(model))
         snprintf(market.symbol, sizeof market.symbol, "%s", member->name);
-    return pt_costs_inherit(given, json_object_get(record, "costs"), &market, member->file->bars,
-                            member->file->count);
+    return pt_costs_inherit(pt_basket_given_costs(basket, index), json_object_get(record, "costs"),
+                            &market, point);
+}
+
+pt_costs pt_basket_costs(const pt_basket *basket, size_t index, const pt_model *model) {
+    const pt_bar_file *file = basket->members[index].file;
+    const double point = file->point > 0 ? file->point : pt_tick_point(file->bars, file->count);
+    pt_costs costs =
+        model ? inherit_costs(basket, index, model, point) : *pt_basket_given_costs(basket, index);
+    if (isnan(costs.point)) costs.point = point, costs.point_found = true;
+    return costs;
 }
 
 int64_t *pt_basket_times(const pt_basket *basket, size_t *count) {

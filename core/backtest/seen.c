@@ -58,11 +58,9 @@ pt_code pt_seen_check_shift(const json_t *record, const pt_bar_file *file, pt_er
     double shift = json_number_value(json_object_get(record, "shift_hours"));
     if (shift == 0 || !isnan(file->shift_hours)) return PT_OK;
     return pt_fail(err, PT_ERR_USAGE,
-                   "the model was trained with " PT_NAMED(
-                       "shift-hours") " %g; "
-                                      "give the same for bars from that vendor, or 0 for bars on "
-                                      "the broker's clock",
-                   shift);
+                   "the model was trained with %s %g; give the same for bars from that vendor, "
+                   "or 0 for bars on the broker's clock",
+                   PT_NAMED("shift-hours"), shift);
 }
 
 pt_code pt_seen_check_clock(const pt_model *model, const pt_bar_file *file, pt_error *err) {

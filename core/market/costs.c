@@ -6,7 +6,6 @@
 #include "base/charconv.h"
 #include "base/json_number.h"
 #include "base/words.h"
-#include "core/market/tick.h"
 
 typedef struct {
     const char *key, *named;
@@ -113,11 +112,11 @@ static void inherit(char *text, const json_t *saved, double scale) {
 }
 
 pt_costs pt_costs_inherit(const pt_costs *given, const json_t *saved, const pt_market *market,
-                          const pt_bar *bars, size_t count) {
+                          double point) {
     pt_costs costs = *given;
     double saved_point = json_number_value(json_object_get(saved, "point")), scale = 1;
     if (isnan(costs.point) && json_is_true(json_object_get(saved, "point_found"))) {
-        costs.point = pt_tick_point(bars, count);
+        costs.point = point;
         costs.point_found = true;
         if (*market->symbol && saved_point / costs.point > 0) scale = saved_point / costs.point;
     }

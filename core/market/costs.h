@@ -42,7 +42,6 @@ const char *pt_costs_most_points(const pt_costs *costs, double *points);
 /* As an object, which the caller owns: points are numbers, and shares of the price are text. */
 json_t *pt_costs_to_json(const pt_costs *costs);
 /* The costs given, and for the rest those that a model saved as that object, which may be NULL.
- * If the model has a symbol and these bars quote it to other digits, saved costs keep their worth.
- */
+ * If the model has a symbol and the bars now have another `point`, saved costs keep their worth. */
 pt_costs pt_costs_inherit(const pt_costs *given, const json_t *saved, const pt_market *market,
-                          const pt_bar *bars, size_t count);
+                          double point);

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     pt_bar *bars; /* Checked, oldest first; at least one. */
     size_t count;
+    double point;              /* Of the bars since the last split that was undone; else 0. */
     int64_t timeframe_seconds; /* As timeframe.h finds it; 0 for a single bar. */
     bool foreign_clock;        /* Times were epochs or had a zone, so may not be the broker's. */
     double shift_hours;        /* As in the options. */

@@ -47,8 +47,10 @@ static bool is_decoration(const char *word, bool marked, const char *quoted, con
     bool small = is_lower(*word) && !is_lower(*quoted), ticker = is_ticker(symbol);
     if (pt_words_find(word, accounts) >= 0) return marked || small || strlen(symbol) > 3;
     if (!marked && !small) return !ticker && strcasecmp(word, "m") == 0;
-    if (ticker) return pt_words_find(word, venues) >= 0;
     if (pt_words_find(word, contracts) >= 0 || strcmp(word, "P") == 0) return false;
+    /* A class of shares is a capital letter, and nearly always follows a short ticker. */
+    bool kind_of_account = marked && small && !word[1] && strlen(symbol) > 3;
+    if (ticker) return kind_of_account || pt_words_find(word, venues) >= 0;
     const char *digits = strpbrk(word, "0123456789");
     if (digits) return marked && !word[1]; /* More of them are a date of delivery. */
     return marked || strcmp(word, "t") != 0;

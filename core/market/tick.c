@@ -5,7 +5,13 @@
 
 #include "base/sort.h"
 
-enum { NEWEST_BARS = 1000, MOST_DIGITS = 8, FEWEST_MOVES = 32, MOST_MOVES = 256 };
+enum {
+    NEWEST_BARS = 1000,
+    FEWEST_CHANGES = 48,
+    MOST_DIGITS = 8,
+    FEWEST_MOVES = 32,
+    MOST_MOVES = 256
+};
 
 /* A digit that is really in use is not 0 in half of the prices or more. Among a few, each counts.
  */
@@ -19,7 +25,7 @@ static bool is_whole(double points) {
 }
 
 /* A price that stands still counts once. */
-static bool is_point(const pt_bar *bars, size_t count, double per_unit) {
+static bool is_point(const pt_bar *bars, size_t count, double per_unit, size_t fewest_changes) {
     size_t changes = 0, misfits = 0;
     double last[4] = {0};
     for (const pt_bar *bar = bars; bar < bars + count; bar++) {
@@ -30,14 +36,22 @@ static bool is_point(const pt_bar *bars, size_t count, double per_unit) {
             last[i] = prices[i];
         }
     }
-    return only_strays(misfits, changes);
+    return changes >= fewest_changes && only_strays(misfits, changes);
+}
+
+/* Before a recent split, a vendor's adjusted prices have more digits, so fewer bars may show it. */
+static bool is_newest_point(const pt_bar *bars, size_t count, double per_unit) {
+    const size_t most = count < NEWEST_BARS ? count : NEWEST_BARS;
+    for (size_t judged = most; judged > 0; judged /= 2)
+        if (is_point(bars + count - judged, judged, per_unit, judged < most ? FEWEST_CHANGES : 0))
+            return true;
+    return false;
 }
 
 double pt_tick_point(const pt_bar *bars, size_t count) {
     if (count == 0) return NAN;
-    size_t judged = count < NEWEST_BARS ? count : NEWEST_BARS;
     for (int digits = -(int)floor(log10(bars[count - 1].close)); digits <= MOST_DIGITS; digits++)
-        if (is_point(bars + count - judged, judged, pow(10, digits))) return pow(10, -digits);
+        if (is_newest_point(bars, count, pow(10, digits))) return pow(10, -digits);
     return NAN;
 }
 

@@ -57,9 +57,10 @@ pt_code pt_resume_check(const pt_run *run, pt_market *market, bool symbol_given,
     const pt_market *old = pt_model_market(run->resumed);
     if (!old) return pt_fail(err, PT_ERR_INVALID, "the resumed model is not a trading model");
     if (pt_model_head(run->resumed, PT_HEAD_OUTLOOKS) == PT_NONE)
-        return pt_fail(err, PT_ERR_INVALID,
-                       "the resumed model has no outlooks to train; without " PT_NAMED(
-                           "resume") ", training starts from base");
+        return pt_fail(
+            err, PT_ERR_INVALID,
+            "the resumed model has no outlooks to train; without %s, training starts from base",
+            PT_NAMED("resume"));
     if (old->timeframe_seconds != market->timeframe_seconds)
         return pt_fail(err, PT_ERR_INVALID, "the resumed model reads bars of %s, not of %s",
                        pt_time_format_span(old->timeframe_seconds).text,

@@ -28,6 +28,10 @@ static bool is_filler(const pt_bar *bar, const pt_bar *last) {
 /* Of fillers, or of flat bars without volume at another price, such as the next open. */
 static size_t run_end(const pt_bar *bars, size_t first, size_t count) {
     size_t end = first;
+    /* Fillers may all have one made-up volume, such as 1. */
+    end += first + 1 < count && is_flat_at(&bars[first], bars[first - 1].close) &&
+           bars[first + 1].volume == bars[first].volume &&
+           is_filler(&bars[first + 1], &bars[first]);
     while (end < count && is_filler(&bars[end], &bars[end - 1])) end++;
     if (end > first || bars[first - 1].volume == 0) return end;
     while (end < count && bars[end].volume == 0 && is_flat_at(&bars[end], bars[first].close)) end++;

@@ -67,9 +67,6 @@ pt_code pt_reading_check_symbols(const pt_file_reading *reading, pt_error *err) 
     pt_fail(err, PT_ERR_INVALID,
             "column %d holds several symbols:", reading->layout.column[PT_COLUMN_SYMBOL] + 1);
     list_symbols(symbols, err);
-    return pt_error_append(err,
-                           "; choose one with " PT_NAMED(
-                               "select") " %s, or "
-                                         "give " PT_NAMED("select") " any if they are one market",
-                           symbols->names[0]);
+    return pt_error_append(err, "; choose one with %s %s, or give %s any if they are one market",
+                           PT_NAMED("select"), symbols->names[0], PT_NAMED("select"));
 }

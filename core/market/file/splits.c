@@ -6,11 +6,13 @@
 #include "base/words.h"
 #include "core/market/check.h"
 #include "core/market/file/reading.h"
+#include "core/market/tick.h"
 
 typedef enum { ASK = -1, SPLITS, REAL } jump_rule;
 
 static const char *const jump_rules[] = {"splits", "real", NULL};
 static const double usual_splits[] = {2, 2.5, 3, 4, 5, 6, 7, 8, 10, 12, 15};
+static const double small_split = 1.15;
 
 enum { VOLUME_BARS = 20 };
 
@@ -37,8 +39,15 @@ static double nearest_fraction(double ratio) {
     return ratio;
 }
 
-/* New shares for each old one by the file's own columns, or 1. The adjusted close also steps at
- * each dividend, but by less. */
+/* The adjusted close also steps at each cash dividend, but by less than most splits, and not by
+ * just 5% or 10% as at a dividend in shares. */
+static double split_of_step(double step) {
+    double in_shares = rint(20 * step) / 20;
+    if (size_of(step) > small_split) return nearest_fraction(step);
+    return in_shares > 1 && fabs(step - in_shares) < 3e-4 ? in_shares : 1;
+}
+
+/* New shares for each old one by the file's own columns, or 1. */
 static double stated_split(const pt_bar *bar, size_t inputs, double jump) {
     const double *extras = bar->inputs + inputs, *before = bar[-1].inputs + inputs;
     double listed = extras[PT_EXTRA_SPLIT];
@@ -46,7 +55,7 @@ static double stated_split(const pt_bar *bar, size_t inputs, double jump) {
     if (listed > 0 && explains(1 / listed, jump)) return 1 / listed;
     double step =
         extras[PT_EXTRA_ADJUSTED] / bar->close / (before[PT_EXTRA_ADJUSTED] / bar[-1].close);
-    return size_of(step) > 1.15 && explains(step, jump) ? nearest_fraction(step) : 1;
+    return explains(step, jump) ? split_of_step(step) : 1;
 }
 
 static double guessed_split(double jump) {
@@ -57,7 +66,8 @@ static double guessed_split(double jump) {
     return jump < 1 ? best : 1 / best;
 }
 
-/* A volume in shares steps with the split; one in ticks or money, or an adjusted one, does not. */
+/* A volume in shares steps with the split; one in ticks or money, or an adjusted one, does not.
+ * The step of a small split is lost in the volume's noise. */
 static bool volume_follows(const pt_bar_file *file, size_t t, double ratio) {
     double step = 0, pairs = 0;
     for (size_t i = 0; i < VOLUME_BARS && i < t && t + i < file->count; i++) {
@@ -66,7 +76,7 @@ static bool volume_follows(const pt_bar_file *file, size_t t, double ratio) {
         step += log(after / before);
         pairs++;
     }
-    return pairs > 0 && step / pairs / log(ratio) > 0.5;
+    return size_of(ratio) > small_split && pairs > 0 && step / pairs / log(ratio) > 0.5;
 }
 
 static void rescale(pt_bar *bar, double prices, double volumes) {
@@ -79,12 +89,11 @@ static void rescale(pt_bar *bar, double prices, double volumes) {
 
 static pt_code refuse_jump(const pt_bar *bar, pt_error *err) {
     return pt_fail(err, PT_ERR_INVALID,
-                   "the bar of %s opens at %.10g after a close of %.10g, and nothing in "
-                   "the file explains that; give " PT_NAMED(
-                       "jumps") " splits if it is a "
-                                "split, or " PT_NAMED("jumps") " real if the market moved so, or "
-                                                               "correct the price",
-                   pt_time_format(bar->time).text, bar->open, bar[-1].close);
+                   "the bar of %s opens at %.10g after a close of %.10g, and nothing in the file "
+                   "explains that; give %s splits if it is a split, or %s real if the market "
+                   "moved so, or correct the price",
+                   pt_time_format(bar->time).text, bar->open, bar[-1].close, PT_NAMED("jumps"),
+                   PT_NAMED("jumps"));
 }
 
 typedef struct {
@@ -131,6 +140,10 @@ pt_code pt_reading_adjust_splits(pt_file_reading *reading, pt_bar_file *file, pt
             reading->splits[i] = (pt_split){file->bars[splits[i].bar].time, splits[i].ratio};
     }
     reading->split_count = count;
+    if (count) { /* Nobody quoted the digits that the rescaled prices have. */
+        const size_t since = splits[count - 1].bar;
+        file->point = pt_tick_point(file->bars + since, file->count - since);
+    }
     free(splits);
     return rc;
 }

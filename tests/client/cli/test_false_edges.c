@@ -35,6 +35,22 @@ START_TEST(a_faulty_file_makes_what_the_clean_one_does) {
     json_decref(result);
 }
 
+/* Real prices before a split are no multiples of its ratio, so undoing it gives them more digits.
+ */
+START_TEST(undoing_a_split_leaves_the_worth_of_a_point) {
+    static const int splits[][2] = {{2, 1500}, {3, 1200}, {4, 1900}, {10, 1997}};
+    pt_test_result run = pt_test_shell(
+        "awk -F, -v OFS=, -v CONVFMT=%%.5f 'NR == 1 {print $0, \"Adj Close\"; next} {$8 = $5} "
+        "NR < %d {for (i = 2; i < 6; i++) $i = $i * %d + NR %% 2 * 1e-5} 1' %s | "
+        "pareto backtest --model %s --bars /dev/stdin --spread 60 --json",
+        splits[_i][1], splits[_i][0], pt_test_data("faults/clean.csv"),
+        pt_test_data("models/planted_lag.safetensors"));
+    json_t *result = json_loads(run.out, 0, NULL);
+    ck_assert_msg(result, "%s", run.err);
+    ck_assert_double_eq_tol(profit_of(result), 4.40, 0.5);
+    json_decref(result);
+}
+
 static const char *const refusals[][3] = {
     {"heikin_ashi.csv", "", "Heikin-Ashi"},
     {"two_symbols.csv", "", "several symbols: AAA, BBB; choose one with --select"},
@@ -68,5 +84,6 @@ void pt_test_add(TCase *tests) {
                         sizeof results / sizeof *results);
     tcase_add_loop_test(data, what_cannot_be_put_right_is_refused, 0,
                         sizeof refusals / sizeof *refusals);
+    tcase_add_loop_test(data, undoing_a_split_leaves_the_worth_of_a_point, 0, 4);
     tcase_add_test(data, training_finds_no_edge_in_a_bounce_or_in_computed_candles);
 }

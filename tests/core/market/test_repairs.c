@@ -69,6 +69,18 @@ START_TEST(a_split_that_the_file_states_is_undone) {
     ck_assert(!strstr(outcome(with_split(1, true, "Stock Splits", ratio), NULL), "for splits"));
 }
 
+START_TEST(a_dividend_in_shares_is_undone_but_not_one_in_cash) {
+    pt_test_contains(outcome(with_split(1.1, false, "Adj Close", 0), NULL), "splits: 1.1:1 at");
+    pt_test_contains(outcome(with_split(1.05, false, "Adj Close", 0), NULL), "splits: 1.05:1 at");
+    char *text = with_split(1.047, false, "Adj Close", 0);
+    pt_bar_file file;
+    pt_error err;
+    pt_test_ok(!pt_bar_file_parse(&file, text, strlen(text), NULL, &err), &err);
+    ck_assert(!strstr(file.summary, "for splits"));
+    pt_bar_file_free(&file);
+    free(text);
+}
+
 START_TEST(a_jump_that_nothing_explains_is_asked_about) {
     double ratio = splits[_i].ratio;
     pt_bar *bars = pt_test_bars(COUNT);
@@ -95,7 +107,7 @@ START_TEST(a_real_crash_is_kept) {
     free(text);
 }
 
-enum { FLAT, FLAT_WITH_LAST_VOLUME, REPEATED, AT_ANOTHER_PRICE, PADDINGS };
+enum { FLAT, FLAT_WITH_LAST_VOLUME, FLAT_WITH_VOLUME_1, REPEATED, AT_ANOTHER_PRICE, PADDINGS };
 
 START_TEST(bars_that_fill_the_weekends_are_left_out) {
     pt_bar *bars = pt_test_bars(COUNT);
@@ -109,7 +121,8 @@ START_TEST(bars_that_fill_the_weekends_are_left_out) {
             double price = _i == AT_ANOTHER_PRICE ? bar[1].open + 1e-4 : bar->close;
             pt_bar flat = {.open = price, .high = price, .low = price, .close = price};
             print_bar(out, time, _i == REPEATED ? bar : &flat, 1,
-                      _i == FLAT_WITH_LAST_VOLUME || _i == REPEATED ? bar->volume : 0);
+                      _i == FLAT_WITH_LAST_VOLUME || _i == REPEATED ? bar->volume
+                                                                    : _i == FLAT_WITH_VOLUME_1);
         }
     }
     fclose(out);
@@ -122,6 +135,7 @@ START_TEST(bars_that_fill_the_weekends_are_left_out) {
 void pt_test_add(TCase *tests) {
     const int count = sizeof splits / sizeof *splits;
     tcase_add_loop_test(tests, a_split_that_the_file_states_is_undone, 0, count);
+    tcase_add_test(tests, a_dividend_in_shares_is_undone_but_not_one_in_cash);
     tcase_add_loop_test(tests, a_jump_that_nothing_explains_is_asked_about, 0, count - 1);
     tcase_add_loop_test(tests, a_real_crash_is_kept, 0, 2);
     tcase_add_loop_test(tests, bars_that_fill_the_weekends_are_left_out, 0, PADDINGS);

@@ -138,8 +138,7 @@ START_TEST(a_point_is_asked_for_only_where_a_cost_needs_one) {
 }
 
 START_TEST(saved_costs_keep_their_worth_where_a_broker_quotes_other_digits) {
-    const pt_bar three_digits[] = {BAR(0, 100.001, 100, 0)},
-                 two_digits[] = {BAR(0, 100.01, 100, 0)};
+    const pt_bar three_digits[] = {BAR(0, 100.001, 100, 0)};
     const pt_market gold = {.symbol = "XAUUSD"}, any = {0};
     pt_costs given = {.point = NAN, .commission = "2"};
     pt_sim sim = simulate(three_digits, 1,
@@ -149,14 +148,14 @@ START_TEST(saved_costs_keep_their_worth_where_a_broker_quotes_other_digits) {
                                      .fee = "0.1%",
                                      .swap_long = "-0.2pt"});
     json_t *saved = pt_costs_to_json(&sim.costs);
-    pt_costs costs = pt_costs_inherit(&given, saved, &gold, two_digits, 1);
+    pt_costs costs = pt_costs_inherit(&given, saved, &gold, 0.01);
     ck_assert_double_eq(costs.point, (_i ? 0.001 : 0.01)); /* A point that the user chose stays. */
     assert_near(pt_cost_of(costs.spread).points * costs.point, 0.3);
     assert_near(pt_cost_of(costs.swap_long).points * costs.point, -0.0002);
     ck_assert(!strcmp(costs.commission, "2") && !strcmp(costs.fee, "0.1%") && !*costs.swap_short);
     ck_assert_int_eq(pt_costs_check(&costs, &(pt_error){0}), PT_OK);
     strcpy(given.swap, "1"); /* It is for both sides, whatever was saved. */
-    costs = pt_costs_inherit(&given, saved, &any, two_digits, 1);
+    costs = pt_costs_inherit(&given, saved, &any, 0.01);
     ck_assert(pt_cost_of(costs.spread).points == 300 && !*costs.swap_long);
     json_decref(saved);
     pt_sim_free(&sim);

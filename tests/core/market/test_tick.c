@@ -49,6 +49,20 @@ START_TEST(single_precision_and_old_splits_leave_the_point) {
     ck_assert_double_eq_tol(pt_tick_size(bars, COUNT / 2), 0.01 / 28, 2e-6);
 }
 
+START_TEST(a_recent_split_leaves_the_point) {
+    static const size_t ages[] = {20, 70, 400, 850};
+    walk(0, COUNT - ages[_i], 0.001, 185640);
+    walk(COUNT - ages[_i], COUNT, 0.01, 18564);
+    ck_assert_double_eq(pt_tick_point(bars, COUNT), 0.01);
+}
+
+START_TEST(a_price_that_comes_to_rest_on_a_round_number_leaves_the_point) {
+    walk(0, COUNT, 0.01, 18564);
+    for (pt_bar *bar = bars + COUNT - 300; bar < bars + COUNT; bar++)
+        bar->open = bar->high = bar->low = bar->close = 185;
+    ck_assert_double_eq(pt_tick_point(bars, COUNT), 0.01);
+}
+
 START_TEST(unrounded_prices_have_neither) {
     uint64_t random = 1;
     for (pt_bar *bar = bars; bar < bars + COUNT; bar++)
@@ -65,5 +79,7 @@ void pt_test_add(TCase *tests) {
                         stray_digits_change_neither_the_point_nor_an_assumed_spread_of_a_tick, 0,
                         sizeof markets / sizeof *markets);
     tcase_add_test(tests, single_precision_and_old_splits_leave_the_point);
+    tcase_add_loop_test(tests, a_recent_split_leaves_the_point, 0, 4);
+    tcase_add_test(tests, a_price_that_comes_to_rest_on_a_round_number_leaves_the_point);
     tcase_add_test(tests, unrounded_prices_have_neither);
 }
