@@ -36,15 +36,15 @@ typedef struct {
 typedef struct {
     const char *name; /* In YAML, with dots between the levels, as in "limits.frame". */
     pt_setting_kind kind;
+    bool required;             /* In a JSON object or on a command line. */
+    bool reloadable;           /* A running daemon can change it. */
+    bool above_min, below_max; /* The bound itself is refused. */
+    double min, max;           /* Of a number. */
     size_t offset;
-    double min, max;                                   /* Of a number. */
-    bool above_min, below_max;                         /* The bound itself is refused. */
     const char *const *choices;                        /* Ends with NULL. TEXT may have them too. */
     pt_code (*check)(const char *text, pt_error *err); /* A further test of the value, or NULL. */
     const char *help;
 
-    bool required;                       /* In a JSON object or on a command line. */
-    bool reloadable;                     /* A running daemon can change it. */
     const char *default_text;            /* For pt_settings_init. */
     const char *value;                   /* Its placeholder in --help, such as FILE. */
     const struct pt_option_group *group; /* Of a NESTED option. */
