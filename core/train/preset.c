@@ -66,7 +66,7 @@ const pt_setting pt_preset_keys[] = {
      .help = "Bars in the model's input."},
     {KEY("market.unit", TEXT, unit, "bp", 0, 0), PT_CHOICES("bp", "volatility"),
      .help = "What the network's outputs are in: basis points, or each bar's own volatility."},
-    {KEY("market.max_orders", UINT, max_orders, "1", 1, 100),
+    {KEY("market.max_orders", UINT, max_orders, "1", 1, PT_MOST_TRAINED_ORDERS),
      .help = "Orders that may be open at once."},
     {KEY("market.discount", NUMBER, discount, "0.3", 0, 0.99),
      .help = "The weight of each later bar's reward; 0 looks one bar ahead."},

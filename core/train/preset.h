@@ -6,6 +6,8 @@
 
 #include "base/settings.h"
 
+enum { PT_MOST_TRAINED_ORDERS = 100 };
+
 /* The settings of one stage's optimiser; docs/training.md explains each. */
 typedef struct {
     uint32_t steps, batch, checks, patience, passes;

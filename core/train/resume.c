@@ -61,9 +61,14 @@ pt_code pt_resume_check(const pt_run *run, pt_market *market, bool symbol_given,
             err, PT_ERR_INVALID,
             "the resumed model has no outlooks to train; without %s, training starts from base",
             PT_NAMED("resume"));
+    if (market->max_orders > PT_MOST_TRAINED_ORDERS)
+        return pt_fail(err, PT_ERR_TOO_LARGE,
+                       "the resumed model's max_orders is %u, above training's limit of %d",
+                       market->max_orders, PT_MOST_TRAINED_ORDERS);
     if (old->timeframe_seconds != market->timeframe_seconds)
         return pt_fail(err, PT_ERR_INVALID, "the resumed model reads bars of %s, not of %s",
-                       pt_time_format_span(old->timeframe_seconds).text,
+                       old->timeframe_seconds ? pt_time_format_span(old->timeframe_seconds).text
+                                              : "any timeframe",
                        pt_time_format_span(market->timeframe_seconds).text);
     if (!symbol_given) memcpy(market->symbol, old->symbol, sizeof market->symbol);
     /* Its normalisation and its record of seen bars stay, and are of that market. */

@@ -306,6 +306,20 @@ START_TEST(a_failure_leaves_earlier_files_whole) {
     expect_files("m.previous m.safetensors\n");
 }
 
+START_TEST(a_resumed_model_cannot_pass_the_limit_on_orders) {
+    train(0, QUICK);
+    pt_error error;
+    pt_model *model = pt_model_load("m.safetensors", &error);
+    pt_test_ok(model, &error);
+    pt_market market = *pt_model_market(model);
+    market.max_orders = 1000000;
+    pt_test_ok(!pt_model_set_market(model, &market, &error) &&
+                   !pt_model_save(model, "many.safetensors", &error),
+               &error);
+    pt_model_free(model);
+    pt_test_contains(train(1, "--resume many.safetensors").err, "above training's limit of 100");
+}
+
 START_TEST(a_foreign_clock_needs_an_answer) {
     FILE *file = fopen("bars.csv", "w");
     fputs("time,open,high,low,close\n", file);
@@ -384,6 +398,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, an_unknown_past_is_never_forgotten);
     tcase_add_loop_test(tests, a_failure_leaves_earlier_files_whole, 0,
                         sizeof failures / sizeof *failures);
+    tcase_add_test(tests, a_resumed_model_cannot_pass_the_limit_on_orders);
     tcase_add_test(tests, a_foreign_clock_needs_an_answer);
     tcase_add_test(tests, the_balance_and_other_trades_change_nothing);
     tcase_add_test(tests, an_input_that_was_constant_stays_harmless);
