@@ -10,6 +10,17 @@ typedef struct {
     int64_t seed, threads;
 } arguments;
 
+static pt_code publish(pt_model *model, const char *out, pt_error *err) {
+    pt_publisher *publisher = pt_publish_lock(out, err);
+    if (!publisher) return err->code;
+    pt_published done;
+    pt_code rc = pt_publish_model(publisher, model, &done, err);
+    pt_publish_unlock(publisher);
+    if (!rc && *done.kept.text) printf("Kept the old model as %s.\n", done.kept.text);
+    if (!rc) printf("Wrote %s, version %.12s.\n", out, pt_model_version(model));
+    return rc;
+}
+
 static pt_code pretrain(const arguments *a, const pt_recipe *recipe, pt_error *err) {
     pt_progress_bar bar = {.out = stderr};
     const pt_run run = {.seed = (uint64_t)a->seed,
@@ -19,8 +30,7 @@ static pt_code pretrain(const arguments *a, const pt_recipe *recipe, pt_error *e
                         .context = &bar};
     if (!run.device) return err->code;
     pt_model *model = pt_pretrain(&run, recipe, err);
-    pt_code rc = model ? pt_model_save(model, a->out, err) : err->code;
-    if (!rc) printf("Wrote %s, version %.12s.\n", a->out, pt_model_version(model));
+    pt_code rc = model ? publish(model, a->out, err) : err->code;
     pt_model_free(model);
     pt_device_close(run.device);
     return rc;
@@ -28,9 +38,9 @@ static pt_code pretrain(const arguments *a, const pt_recipe *recipe, pt_error *e
 
 static pt_code run(const void *parsed, pt_error *err) {
     const arguments *a = parsed;
-    if (pt_file_same(a->out, a->recipe))
-        return pt_fail(err, PT_ERR_USAGE, "%s is named twice, and would be overwritten", a->out);
-    if (pt_publish_check(a->out, err)) return err->code;
+    if (pt_file_check_outputs((const char *[]){a->out, a->recipe}, 1, 2, err) ||
+        pt_publish_check(a->out, err))
+        return err->code;
     pt_recipe recipe;
     pt_code rc = pt_recipe_load(&recipe, a->recipe, err);
     if (!rc) rc = pretrain(a, &recipe, err);

@@ -25,15 +25,12 @@ const pt_option_group pt_study_file_group = {
 
 pt_code pt_study_files_check(const pt_study_files *files, const pt_basket_files *bars,
                              const char *model, pt_error *err) {
+    const char *paths[PT_STUDY_FILES + 1] = {[PT_STUDY_FILES] = model};
     for (size_t i = 0; i < PT_STUDY_FILES; i++) {
-        const char *path = files->paths[i];
-        bool twice = pt_file_same(path, model);
-        for (size_t other = 0; other < i; other++) twice |= pt_file_same(path, files->paths[other]);
-        if (twice)
-            return pt_fail(err, PT_ERR_USAGE, "%s is named twice, and would be overwritten", path);
-        if (pt_basket_files_spare(bars, path, err)) return err->code;
+        paths[i] = files->paths[i];
+        if (pt_basket_files_spare(bars, paths[i], err)) return err->code;
     }
-    return PT_OK;
+    return pt_file_check_outputs(paths, PT_STUDY_FILES, PT_STUDY_FILES + 1, err);
 }
 
 static pt_code write_csv(FILE *out, size_t which, const pt_study *study, pt_error *err) {

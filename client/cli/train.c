@@ -137,9 +137,8 @@ static pt_code check_usage(const arguments *a, pt_error *err) {
     if (a->tokens && has_market_options(a))
         return pt_fail(err, PT_ERR_USAGE,
                        "--symbol, --discount, costs, inputs and dates go with --bars");
-    if (pt_file_same(a->out, a->tokens) || pt_file_same(a->out, a->training.preset.name))
-        return pt_fail(err, PT_ERR_USAGE, "%s is named twice, and would be overwritten", a->out);
-    return PT_OK;
+    return pt_file_check_outputs((const char *[]){a->out, a->tokens, a->training.preset.name}, 1, 3,
+                                 err);
 }
 
 static pt_code train(const void *context, pt_error *err) {

@@ -201,10 +201,11 @@ pt_code pt_basket_files_read(pt_basket_files *f, const pt_basket_arguments *a,
 }
 
 pt_code pt_basket_files_spare(const pt_basket_files *f, const char *path, pt_error *err) {
-    bool named = pt_file_same(path, f->per_market);
-    for (size_t i = 0; i < f->count; i++) named |= pt_file_same(path, f->files[i].path);
-    if (!named) return pt_input_files_spare(&f->inputs, path, err);
-    return pt_fail(err, PT_ERR_USAGE, "%s is named twice, and would be overwritten", path);
+    for (size_t i = 0; i < f->count; i++)
+        if (pt_file_check_outputs((const char *[]){path, f->files[i].path, f->per_market}, 1, 3,
+                                  err))
+            return err->code;
+    return pt_input_files_spare(&f->inputs, path, err);
 }
 
 void pt_basket_files_free(pt_basket_files *f) {

@@ -100,7 +100,7 @@ pt_code pt_read_bars_with_inputs(pt_bar_file *file, const char *path, const pt_b
 
 pt_code pt_input_files_spare(const pt_input_arguments *a, const char *path, pt_error *err) {
     for (size_t i = 0; i < a->with.count; i++)
-        if (pt_file_same(path, path_of(a->with.items[i])))
-            return pt_fail(err, PT_ERR_USAGE, "%s is named twice, and would be overwritten", path);
+        if (pt_file_check_outputs((const char *[]){path, path_of(a->with.items[i])}, 1, 2, err))
+            return err->code;
     return PT_OK;
 }

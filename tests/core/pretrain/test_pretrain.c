@@ -17,9 +17,12 @@ static pt_model *small_model(const char *name, const char *options) {
 }
 
 START_TEST(the_seed_alone_decides_a_model_of_the_built_in_ones_shape) {
-    pt_model *models[] = {small_model("a.safetensors", "--threads 1"),
-                          small_model("b.safetensors", "--threads 3"),
-                          small_model("c.safetensors", "--seed 2"), pt_base_model(&err)};
+    pt_model *models[5] = {small_model("a.safetensors", "--threads 1"),
+                           small_model("b.safetensors", "--threads 3"), NULL, pt_base_model(&err)};
+    models[2] = small_model("b.safetensors", "--seed 2");
+    models[4] = pt_model_load(pt_test_path("b.previous"), &err); /* No run deletes a model. */
+    pt_test_ok(models[4], &err);
+    ck_assert_str_eq(pt_model_version(models[4]), pt_model_version(models[1]));
     ck_assert_str_eq(pt_model_version(models[0]), pt_model_version(models[1]));
     ck_assert_str_ne(pt_model_version(models[0]), pt_model_version(models[2]));
     ck_assert(json_equal(pt_model_architecture(models[0]), pt_model_architecture(models[3])));
