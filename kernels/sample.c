@@ -131,7 +131,7 @@ static size_t start_of(const pt_sample *s, size_t row) {
     return row / PT_SAMPLE_ROWS * s->starts[PT_SAMPLE_ROWS] + s->starts[row % PT_SAMPLE_ROWS];
 }
 
-static pt_code judge(pt_sample *s, size_t rows, pt_error *err) {
+static pt_code compare(pt_sample *s, size_t rows, pt_error *err) {
     double errors[PT_SAMPLE_ROWS];
     for (size_t row = 0; row < PT_SAMPLE_ROWS; row++)
         errors[row] = error_of(s->output + s->starts[row], s->expected + s->starts[row],
@@ -152,7 +152,7 @@ static pt_code judge(pt_sample *s, size_t rows, pt_error *err) {
 }
 
 pt_code pt_sample_check(pt_sample *s, size_t rows, pt_error *err) {
-    pt_code rc = judge(s, rows, err);
+    pt_code rc = compare(s, rows, err);
     for (size_t i = 0, end = start_of(s, rows); i < end; i++) s->output[i] = NAN;
     return rc;
 }

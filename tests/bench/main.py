@@ -29,6 +29,7 @@ SECTIONS: dict[str, tuple[str, str | list[str]]] = {
     "keep": ("what keeping only the best keys buys", "keep"),
     "drift": ("how soon live drift is flagged, false alarms, and the cost of scoring", "drift"),
     "trading": ("what training finds in planted and real markets", "trading"),
+    "markets": ("every real market on which a default model trades", "real_markets"),
     "walking": ("baskets and walk-forward tests, on real and planted markets", "walking"),
 }
 
