@@ -15,7 +15,7 @@ layers:
   - {type: forecast, horizons: [1, 5, 24]}
 
 # Each round is one pass over so many new markets.
-rounds: 8
+rounds: 12
 markets: 600
 batch: 512
 rate: 0.003

@@ -3,7 +3,7 @@
 #include "core/features/context.h"
 
 enum {
-    WIDTH = 42,
+    WIDTH = 45,
     NOW = PT_SEASON_BEHIND,
     NEXT = PT_SEASON_NEXT,
     SOON = 5,
@@ -73,6 +73,9 @@ static float *write_changes(const pt_season *s, const pt_volatility *v, ranges w
     *y++ = (s->week.change[NEXT] - change[0]) / week.next;
     float last = v->last.change * v->last.season / v->level;
     *y++ = pt_context_limit(last / typical(s->week.size + NEXT, 1), 6);
+    *y++ = s->day.drop[NEXT] / typical(s->day.range + NOW, 1);
+    *y++ = typical(s->day.drop + NEXT, SOON) / typical(s->day.range + NOW, SOON);
+    *y++ = typical(s->day.drop + NEXT + 1, 1) / typical(s->day.range + NOW + 1, 1);
     *y++ = s->day.gap[NEXT - 1];
     *y++ = s->week.gap[NEXT];
     *y++ = mean(s->week.gap + NEXT, SOON);

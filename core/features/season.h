@@ -1,7 +1,7 @@
 /* core/features/season.h: what followed this time of day, of the week and of the quarter before.
  *
- * A season is a mean over the earlier bars of the same time, with weights that fall to zero within
- * the ring. So it forgets exactly. */
+ * A season is a mean over the earlier bars of the same time, within a ring of a few thousand
+ * bars. So it forgets exactly. */
 #pragma once
 
 #include "core/features/season_clock.h"
@@ -18,24 +18,26 @@ enum {
 
 /* What is remembered of a bar. */
 typedef struct {
-    float range, change; /* In typical ranges of the days before it. */
-    float gap;           /* The share of its range that lay before its open. */
-    float volume;        /* The log of its ratio to the usual volume. */
+    /* In typical ranges of the days before it. A drop is from the close before to the low. */
+    float range, change, drop;
+    float gap;    /* The share of its range that lay before its open. */
+    float volume; /* The log of its ratio to the usual volume. */
 } pt_season_bar;
 
 /* The first bars are repeated past the end, so that a profile never wraps. */
 typedef struct {
     pt_season_links links;
-    uint16_t range[PT_SEASON_RING + PT_SEASON_SPAN];
+    uint8_t range[PT_SEASON_RING + PT_SEASON_SPAN], gap[PT_SEASON_RING + PT_SEASON_SPAN];
+    uint8_t drop[PT_SEASON_RING + PT_SEASON_SPAN];
     int8_t change[PT_SEASON_RING + PT_SEASON_SPAN], volume[PT_SEASON_RING + PT_SEASON_SPAN];
-    uint8_t gap[PT_SEASON_RING + PT_SEASON_SPAN];
 } pt_season_memory;
 
 /* Means around the earlier bars of one time. Ranges are near 1 at an ordinary time. */
 typedef struct {
     float range[PT_SEASON_SPAN]; /* The next bar's is at PT_SEASON_BEHIND. */
     /* The next bar's is at PT_SEASON_NEXT. A size is a change without its sign. */
-    float change[PT_SEASON_NEAR], size[PT_SEASON_NEAR], gap[PT_SEASON_NEAR], volume[PT_SEASON_NEAR];
+    float change[PT_SEASON_NEAR], size[PT_SEASON_NEAR], drop[PT_SEASON_NEAR];
+    float gap[PT_SEASON_NEAR], volume[PT_SEASON_NEAR];
     float weight; /* About how many bars they rest on. */
 } pt_season_profile;
 

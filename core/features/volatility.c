@@ -83,7 +83,8 @@ static void remember(pt_volatility *v, pt_volatility_memory *memory, const pt_mo
     float per_range = 1 / pt_volatility_mean_range(v, memory, bars);
     pt_season_store(clock, &memory->season,
                     (pt_season_bar){m->range * per_range, m->change * per_range,
-                                    fabsf(m->gap) / m->range, m->volume});
+                                    (m->down - m->change) * per_range, fabsf(m->gap) / m->range,
+                                    m->volume});
 }
 
 void pt_volatility_push(pt_volatility *v, pt_volatility_memory *memory, const pt_bar *bar) {
@@ -97,7 +98,8 @@ void pt_volatility_push(pt_volatility *v, pt_volatility_memory *memory, const pt
     remember(v, memory, &m);
 
     m.season = most(v->next.range, LEAST_SEASON);
-    m.weight = least(m.season, 1);
+    /* The first bars have no reference, and may be outliers: they count only until others come. */
+    m.weight = v->clock.count > 3 ? least(m.season, 1) : 1e-6f;
     scale(&m, least(1 / m.season, MOST_SURPRISE * reference / m.range));
     if (bar->volume > 0) m.volume -= v->next.volume;
     v->last = m;

@@ -22,13 +22,16 @@ typedef struct {
     double fast, slow; /* The deviation of each that lasts less than days, or longer than weeks. */
     double first;      /* Scales that of the factor that lasts about one bar. */
     double leverage;   /* How a bar's change moves them, as a correlation, */
-    double feedback;   /* and how its range does. */
+    double feedback;   /* how its range does, */
+    double chasing;    /* and how a long swing either way does. */
     double crises;     /* In a day: crashes and squeezes, which raise them at once. */
 
     /* Within a bar. */
     double noise, bursts; /* The deviation of a bar's volatility, and of a part's. */
     double skew;          /* How much falls outrun rises. */
     double jumps, jump_size;
+    double aftershocks; /* The share of a jump or of news that the next bars keep. */
+    double churn;       /* The chance that a bar gets half as far for its wicks. */
     double wicks, chop; /* How far a price strays from its path, and the deviation of that. */
 
     /* The shares that carry into the next change: of the last change, against the last swing, and
@@ -37,6 +40,7 @@ typedef struct {
 
     /* Seasons, as deviations. */
     double day_season, slot_season, weekday_season, week_season, season_drift, wick_season;
+    double new_habits;       /* The chance in a day that an hour gets another season for good. */
     double opening, closing; /* The rush at a session's two ends. */
     double monday, weekend;  /* How much quieter they are. */
     double holiday_lull;     /* How much quieter the days around holidays are. */

@@ -64,10 +64,6 @@ static void draw_week(pt_timetable *t) {
             t->week_hours[day][hour] = x + laws->week_season * pt_random_normal(t->random) -
                                        (day == 4 && hour > 20) * 2 * laws->monday;
     }
-    if (laws->timeframe > PT_HOUR && laws->timeframe <= PT_DAY) {
-        t->week_hours[0][0] += log(1 - laws->short_ends);
-        t->week_hours[4][20] += log(1 - laws->short_ends * pt_draw_between(t->random, 0, 1.3));
-    }
     /* Figures come out at a few times of day, each on some weeks only. */
     for (int i = 0, slot = 0; i < PT_RELEASES; i++) {
         if (i % 3 == 0)
@@ -141,11 +137,23 @@ static double season_now(pt_timetable *t) {
     if (laws->intraday && second % PT_HOUR == 0) {
         *of_day = pt_draw_wander(t->random, *of_day, 0.99, laws->season_drift);
         *of_week = pt_draw_wander(t->random, *of_week, 0.96, 0.7 * laws->season_drift);
+        if (pt_draw_chance(t->random, laws->new_habits))
+            *of_day = 0.7 * pt_random_normal(t->random);
     }
-    int slot = t->slot;
-    if (slot >= t->summer_slot && t->day / 7 % 52 < laws->summer_weeks)
-        slot = (slot + PT_HOUR / laws->timeframe) % laws->day_slots;
-    return t->slots[slot].season * t->year[t->day % PT_YEAR_DAYS] *
+    bool summer = t->day / 7 % 52 < laws->summer_weeks;
+    double season = t->slots[t->slot].season;
+    if (summer && t->slot >= t->summer_slot) {
+        /* A bar longer than an hour gets a part of the next one's. */
+        int later = (int)ceil((double)PT_HOUR / laws->timeframe);
+        season += (t->slots[(t->slot + later) % laws->day_slots].season - season) * PT_HOUR /
+                  (later * laws->timeframe);
+    }
+    /* The week's first and last bar can be cut short, by as much as summer time leaves of them. */
+    bool first = weekday == 0 && t->slot == 0;
+    bool last = weekday == 4 && t->slot == laws->day_slots - 1 && laws->intraday;
+    if (laws->timeframe > PT_HOUR && laws->timeframe <= PT_DAY && (first || last))
+        season *= 1 - laws->short_ends * (first == summer ? 0.6 : 1);
+    return season * t->year[t->day % PT_YEAR_DAYS] *
            exp(*of_day + *of_week + t->week_hours[weekday][hour]);
 }
 
@@ -155,7 +163,7 @@ static double news_now(pt_timetable *t) {
         if (t->releases[i].slot == t->slot && t->releases[i].weekday == t->day % 7 &&
             pt_draw_chance(t->random, t->releases[i].chance))
             news = log1p(size * pt_draw_exponential(t->random));
-    return news + log(t->today);
+    return news;
 }
 
 static double gap_now(const pt_timetable *t) {
@@ -177,6 +185,7 @@ pt_moment pt_timetable_next(pt_timetable *t) {
         if (m.earnings) schedule_earnings(t);
         m.season = season_now(t);
         m.news = news_now(t);
+        m.today = log(t->today);
         m.gap = gap_now(t);
         m.wicks = t->slots[t->slot].wicks;
         m.pull = t->slots[t->slot].pull * m.season;

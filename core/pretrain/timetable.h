@@ -13,6 +13,7 @@ typedef struct {
     bool earnings;        /* They came out just before it. */
     double season, wicks; /* Factors on volatility and on the wicks. */
     double news;          /* Added to the log of volatility, which no one could know for sure. */
+    double today;         /* The same for its whole day. */
     double gap, pull;     /* The standard deviation of its gap, and its own drift. */
     double volume;        /* Added to the log of volume. */
 } pt_moment;

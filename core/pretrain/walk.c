@@ -13,16 +13,16 @@ static double limit(double x, double most) { return fmax(-most, fmin(most, x)); 
 void pt_walk_init(pt_walk *w, const pt_laws *laws, uint64_t *random) {
     *w = (pt_walk){laws, random, .drift = laws->sharpe * sqrt(laws->days / YEAR_DAYS)};
     w->swing_keep = pt_draw_between(random, 0.6, 0.95);
-    w->chop_keep = pt_draw_between(random, 0.5, 0.92);
+    w->chop_keep = pt_draw_between(random, 0.45, 0.88);
     double half_life = pt_draw_between(random, 0.7, 1.8);
     for (int i = 0; i < PT_WALK_FACTORS; i++, half_life *= pt_draw_between(random, 3.5, 6)) {
         double days = half_life * laws->days;
-        double deviation = days < 0.1    ? 0.7 * laws->fast
-                           : days < 2    ? laws->fast
-                           : days < 12   ? (laws->intraday ? 0.38 : 0.3) * (laws->fast + laws->slow)
+        double deviation = days < 0.1  ? 0.7 * laws->fast
+                           : days < 2  ? laws->fast
+                           : days < 12 ? (laws->intraday ? 0.27 : 0.22) * (laws->fast + laws->slow)
                            : days < 1500 ? laws->slow
                                          : 0;
-        double leverage = laws->leverage * (days < 2 ? 0.4 : days < 150 ? 1 : 0.5);
+        double leverage = laws->leverage * (days < 2 ? 0.4 : days < 150 ? 1 : 0.8);
         w->factors[i].keep = pow(0.5, 1 / half_life);
         w->factors[i].deviation =
             deviation * (i ? 1 : laws->first) * pt_draw_between(random, 0.7, 1.3);
@@ -47,6 +47,7 @@ static void trace(pt_walk *w, pt_path_bar *bar, double volatility, double mean, 
         if (pt_draw_chance(w->random, laws->jumps / PARTS)) {
             double jump = jump_size * (pt_draw_heavy(w->random, 0.5) - laws->skew);
             step += jump;
+            w->aftershock += laws->aftershocks * log1p(fabs(jump) / volatility);
             deviation += fabs(jump) / 4;
         }
         step += mean / PARTS;
@@ -72,14 +73,14 @@ static void strike(pt_walk *w, pt_path_bar *bar) {
 }
 
 /* `change` and `surprise` have a variance of about 1. */
-static void push_factors(pt_walk *w, double change, double surprise) {
+static void push_factors(pt_walk *w, double change, double chased, double surprise) {
     w->leaning = pt_draw_wander(w->random, w->leaning, 0.999, 0.15);
     for (int i = 0; i < PT_WALK_FACTORS; i++) {
         double keep = w->factors[i].keep, deviation = w->factors[i].deviation;
         double leverage = w->factors[i].leverage, feedback = w->factors[i].feedback;
         double own =
             sqrt(1 - leverage * leverage - feedback * feedback) * pt_random_normal(w->random);
-        double push = (leverage + w->leaning) * change + feedback * surprise + own;
+        double push = (leverage + w->leaning) * change + chased + feedback * surprise + own;
         w->factors[i].value = limit(
             keep * w->factors[i].value + deviation * sqrt(1 - keep * keep) * push, 3.5 * deviation);
     }
@@ -116,15 +117,19 @@ pt_path_bar pt_walk_next(pt_walk *w, const pt_moment *m) {
     pt_path_bar bar = {.level = exp(sum)};
     open_bar(w, m, &bar);
 
-    double shock = m->news + w->aftermath + laws->noise * pt_random_normal(w->random);
+    double shock = m->news + m->today + w->aftermath + w->aftershock +
+                   laws->noise * pt_random_normal(w->random);
+    w->aftershock = 0.6 * w->aftershock + laws->aftershocks * m->news;
     w->aftermath *= pow(0.25, laws->days);
     w->chop = pt_draw_wander(w->random, w->chop, w->chop_keep, laws->chop);
-    w->slow_chop = pt_draw_wander(w->random, w->slow_chop, 0.995, laws->chop / 2);
+    w->slow_chop = pt_draw_wander(w->random, w->slow_chop, 0.995, laws->chop / 3);
     double drift = w->drift + m->pull * bar.level;
     double carried = laws->echo * w->change - laws->fade * w->overshoot -
                      laws->reversion * (1 - w->swing_keep) * w->swing;
-    trace(w, &bar, bar.level * m->season * exp(shock), drift + carried,
-          laws->wicks * m->wicks * exp(w->chop + w->slow_chop));
+    double purpose =
+        (pt_draw_chance(w->random, laws->churn) ? 0.5 : 1) / sqrt(1 - 0.75 * laws->churn);
+    trace(w, &bar, bar.level * m->season * exp(shock) * purpose, drift + carried,
+          laws->wicks * m->wicks * exp(w->chop + w->slow_chop) / purpose);
     if (pt_draw_chance(w->random, laws->crises * sqrt(laws->days))) strike(w, &bar);
     bar.close = w->price;
 
@@ -133,9 +138,11 @@ pt_path_bar pt_walk_next(pt_walk *w, const pt_moment *m) {
     double surprise = 0.4 * log(ranges + 0.1) + 0.6 * fmin(ranges - 1, 4) - w->usual_surprise;
     w->usual_surprise += 0.01 * surprise;
     bar.volume = volume_of(w, m, shock, surprise);
+    double standard = limit(change / expected, 4) * fmin(1.5, expected / bar.level);
+    w->long_swing = 0.9 * w->long_swing + sqrt(1 - 0.9 * 0.9) * standard;
+    double chased = laws->chasing * (fabs(w->long_swing) - 0.8);
     /* Earnings say little about the weeks after them. */
-    push_factors(w, limit(change / expected, 4) * fmin(1.5, expected / bar.level),
-                 fmin(2.2 * surprise, m->earnings ? 1.5 : 8));
+    push_factors(w, standard, chased, fmin(2.2 * surprise, m->earnings ? 1.5 : 8));
     w->change = limit(change, 3 * expected);
     w->swing = w->swing_keep * w->swing + w->change;
     w->overshoot = limit(bar.close + bar.open - bar.high - bar.low, 3 * expected);

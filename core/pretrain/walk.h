@@ -21,7 +21,9 @@ typedef struct {
     } factors[PT_WALK_FACTORS];
     double drift, swing_keep, chop_keep;
     double price, change, swing, overshoot;
+    double long_swing;               /* With a variance of about 1. */
     double aftermath;                /* Of earnings: added to the log of volatility. */
+    double aftershock;               /* Likewise, of jumps and news. */
     double chop, slow_chop, leaning; /* They wander; the last is added to the leverage. */
     double usual_surprise;
 } pt_walk;

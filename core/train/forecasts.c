@@ -22,6 +22,8 @@ static const double largest_outcome = 100;
 /* A row weighs as its unit beside its market's mean one, as in a loss in basis points, but no one
  * spell may drown out the rest. */
 static const double largest_weight = 4;
+/* The outcomes of a long horizon overlap, so they tell less, and would be learned by heart. */
+static const float horizon_power = -0.3f;
 
 /* The bars of all markets' training parts, or of their validation parts, numbered end to end. */
 typedef struct {
@@ -77,10 +79,12 @@ static void write_sample(const samples *s, size_t index, float *row, float *outc
     for (size_t h = 0; h < s->features->horizon_count; h++) {
         double prices[PT_PRICES], unit = pt_table_units(market->table, t)->forecasts[h];
         pt_forecast_outcome(prices, &market->bars[t], s->features->horizons[h]);
+        double weight = fmin(largest_weight, unit / s->mean_units[m][h]) *
+                        powf((float)s->features->horizons[h], horizon_power);
         for (size_t price = 0; price < PT_PRICES; price++) {
             double outcome = log(prices[price] / market->bars[t].close) / unit;
             *outcomes++ = (float)fmax(-largest_outcome, fmin(largest_outcome, outcome));
-            *outcomes++ = (float)fmin(largest_weight, unit / s->mean_units[m][h]);
+            *outcomes++ = (float)weight;
         }
     }
 }

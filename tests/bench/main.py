@@ -28,6 +28,7 @@ SECTIONS: dict[str, tuple[str, str | list[str]]] = {
     "keras": ("the Transformer beside Keras", "keras_peer"),
     "keep": ("what keeping only the best keys buys", "keep"),
     "drift": ("how soon live drift is flagged, false alarms, and the cost of scoring", "drift"),
+    "forecasts": ("`base` and trained models beside GARCH, LightGBM and Chronos-2", "forecasts"),
     "trading": ("what training finds in planted and real markets", "trading"),
     "markets": ("every real market on which a default model trades", "real_markets"),
     "walking": ("baskets and walk-forward tests, on real and planted markets", "walking"),

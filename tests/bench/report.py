@@ -80,6 +80,12 @@ class Plot:
 Item = Row | Plot | str
 
 
+def table(head: str, rows: list[list[str]]) -> str:
+    columns = head.split(", ")
+    lines = [columns, ["---"] + ["--:"] * (len(columns) - 1), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
 def hardware() -> str:
     fields = dict(re.findall(r"(.+?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
     name = fields.get("model name", os.uname().machine)

@@ -17,7 +17,7 @@ import markets
 import numpy as np
 import pandas as pd
 from programs import pareto
-from report import Item
+from report import Item, table
 
 DATA = Path(os.environ["PARETO_DATA"]) / "bars"
 EURUSD = DATA / "pandas_copyrates_EURUSD_H1_2017_2025.csv"
@@ -55,12 +55,6 @@ def train(work: Path, bars: Path, options: str = "") -> Run:
         capture_output=True,
     )
     return Run(model, bars, time.monotonic() - started, int(usage.read_text()) / 1024)
-
-
-def table(head: str, rows: list[list[str]]) -> str:
-    columns = head.split(", ")
-    lines = [columns, ["---"] + ["--:"] * (len(columns) - 1), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def ratio(value: float | None) -> str:

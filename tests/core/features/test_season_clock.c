@@ -25,7 +25,6 @@ START_TEST(monday_follows_friday) {
     ck_assert_int_eq(week_back(), 35);
     ck_assert_int_eq(season_clock.timeframe, PT_HOUR);
 }
-END_TEST
 
 START_TEST(a_session_keeps_its_links_when_the_clocks_change) {
     int shift = _i ? PT_HOUR : -PT_HOUR;
@@ -37,14 +36,12 @@ START_TEST(a_session_keeps_its_links_when_the_clocks_change) {
         ck_assert_int_eq(week_back(), 35);
     }
 }
-END_TEST
 
 START_TEST(links_cross_a_hole_of_months) {
     push_week(0);
     push(30 * WEEK + PT_DAY);
     ck_assert_int_eq(week_back(), 35 - 7);
 }
-END_TEST
 
 START_TEST(days_link_only_to_weeks_and_weeks_to_nothing) {
     for (int day = 0; day < 10; day++) push(day * PT_DAY + (day > 7) * PT_HOUR);
@@ -55,7 +52,6 @@ START_TEST(days_link_only_to_weeks_and_weeks_to_nothing) {
     ck_assert_int_eq(day_back(), 0);
     ck_assert_int_eq(week_back(), 0);
 }
-END_TEST
 
 static int searched(const int64_t *times, int newest, int period, int tries) {
     for (int ago = 1; ago <= newest && ago <= PT_SEASON_REACH; ago++) {
@@ -79,7 +75,6 @@ START_TEST(links_are_those_of_a_plain_search_in_a_thin_market) {
         ck_assert_int_eq(week_back(), searched(times, t, WEEK, PT_CLOCK_WEEKS));
     }
 }
-END_TEST
 
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, monday_follows_friday);

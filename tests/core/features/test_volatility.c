@@ -34,7 +34,6 @@ START_TEST(without_a_season_a_unit_is_the_range_times_the_root_of_the_horizon) {
             expect_near(unit(horizon), 0.002 * sqrt(horizon), 0.01);
     }
 }
-END_TEST
 
 static double busy_at_noon(int t) { return t % 24 == 12 ? 0.004 : 0.001; }
 
@@ -48,7 +47,6 @@ START_TEST(units_know_the_busy_hour_at_any_horizon) {
         }
     }
 }
-END_TEST
 
 START_TEST(the_night_is_in_the_last_bars_forecast_and_in_the_step_before) {
     double units[7], steps[7];
@@ -63,7 +61,6 @@ START_TEST(the_night_is_in_the_last_bars_forecast_and_in_the_step_before) {
         expect_near(steps[bar], bar == 5 ? 0.01 : 0.001, 0.15);
     }
 }
-END_TEST
 
 START_TEST(a_stray_print_is_soon_forgotten) {
     bool stray_close = _i;
@@ -74,19 +71,23 @@ START_TEST(a_stray_print_is_soon_forgotten) {
         if (t >= 1000) ck_assert_double_gt(unit(24), 0.001 * sqrt(24) * 0.85);
     }
 }
-END_TEST
+
+START_TEST(a_stray_print_among_the_first_bars_does_not_stay) {
+    for (int t = 0; t < 64; t++) push((int64_t)t * PT_DAY, 0, t == _i ? 3 : 0.001);
+    expect_near(pt_volatility_level(&v), 0.001, 0.1);
+}
 
 START_TEST(a_lasting_change_is_followed) {
     double after = _i ? 0.1 : 0.0002;
     for (int t = 0; t < 1400; t++) push((int64_t)t * PT_DAY, 0, t < 1000 ? 0.002 : after);
     expect_near(unit(1), after, 0.15);
 }
-END_TEST
 
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, without_a_season_a_unit_is_the_range_times_the_root_of_the_horizon);
     tcase_add_test(tests, units_know_the_busy_hour_at_any_horizon);
     tcase_add_test(tests, the_night_is_in_the_last_bars_forecast_and_in_the_step_before);
     tcase_add_loop_test(tests, a_stray_print_is_soon_forgotten, 0, 2);
+    tcase_add_loop_test(tests, a_stray_print_among_the_first_bars_does_not_stay, 0, 6);
     tcase_add_loop_test(tests, a_lasting_change_is_followed, 0, 2);
 }

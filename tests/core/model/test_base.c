@@ -1,6 +1,8 @@
 /* What the built-in model promises, on simulated markets that it was not trained on. */
 #include "base/random.h"
+#include "core/forecast/baseline.h"
 #include "core/forecast/forecaster.h"
+#include "core/forecast/score.h"
 #include "core/model/base.h"
 #include "core/pretrain/feed.h"
 #include "tests/support/suite.h"
@@ -80,7 +82,6 @@ START_TEST(it_is_small) {
     ck_assert_uint_le(pt_table_bytes(forecaster.features, 1), 58000);
     ck_assert_uint_le(pt_model_program(model)->param_count * sizeof(float), 900000);
 }
-END_TEST
 
 START_TEST(the_scales_and_the_zone_change_nothing) {
     for (uint64_t seed = 0; seed < MARKETS; seed++) {
@@ -96,7 +97,6 @@ START_TEST(the_scales_and_the_zone_change_nothing) {
         expect_alike(before, forecasts_of(count, count), 1e-5f);
     }
 }
-END_TEST
 
 START_TEST(later_bars_change_no_earlier_forecast) {
     for (uint64_t seed = 0; seed < MARKETS / 4; seed++) {
@@ -107,7 +107,6 @@ START_TEST(later_bars_change_no_earlier_forecast) {
         free(whole);
     }
 }
-END_TEST
 
 /* Makes the moves of the bars before `end` so many times as large, and their volume its square. */
 static void change_regime(size_t end, double by) {
@@ -127,7 +126,6 @@ START_TEST(it_forgets_what_lies_beyond_bars_wanted) {
         expect_alike(forecasts_of(BARS, BARS), forecasts_of(BARS, wanted), 0.002f);
     }
 }
-END_TEST
 
 /* Hourly bars that move by 10 bp, so that a fair width is 33 bp. */
 static void make_plain_market(void) {
@@ -163,7 +161,6 @@ START_TEST(it_recovers_from_odd_bars) {
         ck_assert_msg(width < most && width > 1 / most, "%g after %zu bars", width, after);
     }
 }
-END_TEST
 
 START_TEST(a_market_that_never_moves_gets_narrow_forecasts) {
     for (size_t t = 0; t < BARS; t++)
@@ -173,7 +170,6 @@ START_TEST(a_market_that_never_moves_gets_narrow_forecasts) {
         ck_assert_double_lt(width_of(forecasts_of(count, count)), 0.1);
     }
 }
-END_TEST
 
 START_TEST(any_bars_give_finite_forecasts) {
     uint64_t seed = (uint64_t)_i;
@@ -190,7 +186,6 @@ START_TEST(any_bars_give_finite_forecasts) {
         if (!isfinite(width_of(forecasts_at(table, t)))) ck_abort_msg("bar %zu", t);
     free(table);
 }
-END_TEST
 
 START_TEST(it_is_calibrated_with_few_bars_and_with_many) {
     const size_t first = _i ? 1000 : 63, rows = _i ? 200 : 20, markets = _i ? 100 : 1000;
@@ -212,11 +207,37 @@ START_TEST(it_is_calibrated_with_few_bars_and_with_many) {
         ck_assert_double_eq_tol(below[i], level, 0.04 * sqrt(level * (1 - level)));
     }
 }
-END_TEST
+
+START_TEST(it_beats_the_built_in_rule) {
+    enum { FIRST = 1000, END = 1500 };
+    double log_shares[HORIZONS] = {0};
+    for (uint64_t seed = 0; seed < MARKETS; seed++) {
+        pt_feed_simulate(seed, bars, END + PT_MOST_HORIZON_BARS);
+        pt_table *table = pt_table_of(forecaster.features, bars, END);
+        pt_baseline rule = {0};
+        double losses[HORIZONS][2] = {0};
+        for (size_t t = 0; t < END; t++) {
+            pt_baseline_push(&rule, &bars[t]);
+            if (t < FIRST) continue;
+            const forecasts made = forecasts_at(table, t);
+            for (size_t h = 0; h < HORIZONS; h++) {
+                pt_forecast rivals[2] = {made.at[h]};
+                pt_baseline_forecast(&rule, made.at[h].horizon, &rivals[1]);
+                double outcome = 1e4 * (bars[t + made.at[h].horizon].close / bars[t].close - 1);
+                for (size_t i = 0; i < 2; i++)
+                    losses[h][i] += pt_score_loss(rivals[i].quantiles[PT_PRICE_CLOSE], outcome);
+            }
+        }
+        for (size_t h = 0; h < HORIZONS; h++) log_shares[h] += log(losses[h][0] / losses[h][1]);
+        free(table);
+    }
+    for (size_t h = 0; h < HORIZONS; h++) ck_assert_double_lt(exp(log_shares[h] / MARKETS), 0.99);
+}
 
 void pt_test_add(TCase *tests) {
     tcase_add_checked_fixture(tests, open_base, close_base);
     tcase_add_test(tests, it_is_small);
+    tcase_add_test(tests, it_beats_the_built_in_rule);
     tcase_add_test(tests, the_scales_and_the_zone_change_nothing);
     tcase_add_test(tests, later_bars_change_no_earlier_forecast);
     tcase_add_loop_test(tests, it_forgets_what_lies_beyond_bars_wanted, 0, 3);

@@ -23,7 +23,6 @@ START_TEST(markets_have_valid_bars_of_every_timeframe) {
     ck_assert_int_eq(shortest, PT_MINUTE);
     ck_assert_int_eq(longest, 7 * PT_DAY);
 }
-END_TEST
 
 START_TEST(a_seed_stands_for_one_market) {
     pt_feed_simulate(7, bars, BARS);
@@ -32,7 +31,6 @@ START_TEST(a_seed_stands_for_one_market) {
     pt_feed_simulate(8, others, BARS);
     ck_assert_double_ne(bars[BARS - 1].close, others[BARS - 1].close);
 }
-END_TEST
 
 /* The correlation of each value with the one before. */
 static double persistence(const double *x, size_t count) {
@@ -58,7 +56,6 @@ START_TEST(sizes_cluster_and_directions_hardly_do) {
     ck_assert_double_eq_tol(of_changes, 0, 0.05);
     ck_assert_double_gt(of_sizes, 0.15);
 }
-END_TEST
 
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, markets_have_valid_bars_of_every_timeframe);

@@ -28,7 +28,6 @@ START_TEST(the_seed_alone_decides_a_model_of_the_built_in_ones_shape) {
     ck_assert(json_equal(pt_model_architecture(models[0]), pt_model_architecture(models[3])));
     for (size_t i = 0; i < sizeof models / sizeof(pt_model *); i++) pt_model_free(models[i]);
 }
-END_TEST
 
 START_TEST(a_bad_recipe_is_refused_by_name) {
     static const char *const cases[][2] = {
@@ -42,7 +41,6 @@ START_TEST(a_bad_recipe_is_refused_by_name) {
     ck_assert_int_eq(result.status, 1);
     pt_test_contains(result.err, cases[_i][1]);
 }
-END_TEST
 
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, the_seed_alone_decides_a_model_of_the_built_in_ones_shape);
