@@ -1,11 +1,11 @@
 add_executable(bench_step step.c)
 target_link_libraries(bench_step PRIVATE pareto_core)
-<<<<<<< HEAD
 
 add_executable(bench_limits limits.c)
 target_compile_options(bench_limits PRIVATE -march=native)
 target_link_libraries(bench_limits PRIVATE pareto_kernels)
-=======
+
 add_executable(bench_drift drift.c)
 target_link_libraries(bench_drift PRIVATE pareto_daemon pareto_core)
->>>>>>> 9e9e144 (cli: score a journal, and check its decisions against a backtest)
+
+add_custom_target(bench_programs DEPENDS bench_step bench_limits bench_drift)

@@ -16,10 +16,5 @@ if [[ ${1:-} == -h || ${1:-} == --help ]]; then
 fi
 need_packages bench
 need_python test peers bench
-<<<<<<< HEAD
-build_tree "$root/build" bench_step bench_limits >&2
-=======
-build_tree "$root/build" bench_step >&2
-build_tree "$root/build" bench_drift >&2
->>>>>>> 9e9e144 (cli: score a journal, and check its decisions against a backtest)
+build_tree "$root/build" bench_programs >&2
 exec "$venv/bin/python" "$root/tests/bench/main.py" "$@"
