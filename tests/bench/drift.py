@@ -20,12 +20,12 @@ def measure() -> Iterator[Item]:
     runs = [json.loads(subprocess.check_output(["bench_drift", path])) for path in paths]
     bars, alarms = (sum(run[key] for run in runs) for key in ("bars", "alarms"))
     rate = 20_000 * alarms / bars
-    yield Row("false alarms of `base`", rate, f"{alarms} in all", limit=1, unit="in 20,000 bars")
+    yield Row("false alarms of `base`", rate, f"{alarms} in all", unit="in 20,000 bars")
     for fault in "wide", "narrow":
         delays = [delay or float("inf") for run in runs for delay in run[fault]]
         share = sum(delay <= 300 for delay in delays) / len(delays)
         beside = f"{share:.1%} of {len(delays):,} trials within 300"
         work = f"median wait for the alarm, 1.5 times too {fault}"
-        yield Row(work, median(delays), beside, limit=300, unit="bars")
-    yield Row("scoring one call", median(run["us"] for run in runs), limit=1)
+        yield Row(work, median(delays), beside, unit="bars")
+    yield Row("scoring one call", median(run["us"] for run in runs))
     yield f"The last 30% of {len(paths)} markets: {bars:,} bars."

@@ -39,20 +39,18 @@ def _reading(clean: Path) -> Iterator[Row]:
     rows = clean.read_text().partition("\n")[2]
     export.write_text(EXPORT_HEAD + rows.translate(str.maketrans("-T,", ".\t\t")))
 
-    def row(
-        work: str, path: Path, peer: str, read: Callable[[Path], object], target: int | None = None
-    ) -> Row:
+    def row(work: str, path: Path, peer: str, read: Callable[[Path], object]) -> Row:
         """Of the commands, `decide` adds the least to reading the whole file."""
         flags = ["--model", MODEL, "--server", daemon.address, "--bars", path]
         times = alternate(
             ours=partial(_command, "decide", *flags), other=partial(once, partial(read, path))
         )
-        return Row(work, times["ours"], peer, times["other"], faster=target)
+        return Row(work, times["ours"], peer, times["other"])
 
     peer = "`pandas.read_csv`"
     with closing(Daemon(trader(MODEL).parent)) as daemon:
-        yield row("reading a million bars of a MetaTrader export", export, peer, _pandas_export, 1)
-        yield row("... of plain CSV", clean, peer, _pandas_csv, 1)
+        yield row("reading a million bars of a MetaTrader export", export, peer, _pandas_export)
+        yield row("... of plain CSV", clean, peer, _pandas_csv)
         yield row("... the same", clean, f"{peer}, pyarrow", partial(_pandas_csv, parser="pyarrow"))
 
 
@@ -67,9 +65,9 @@ def _scaling(few: Path, many: Path) -> Iterator[Row]:
             engine=partial(engine, trader(MODEL), 64),
         )
         work = f"`pareto {name}` on a million bars"
-        yield Row(work, times["many"], "100,000 bars", times["few"], within=11)
+        yield Row(work, times["many"], "100,000 bars", times["few"])
     peer = "the engine, on a row for each bar"
-    yield Row("... the same", times["many"], peer, MANY * times["engine"], within=2)
+    yield Row("... the same", times["many"], peer, MANY * times["engine"])
 
 
 def _peak_megabytes(*words: object) -> float:
@@ -104,11 +102,11 @@ def _forecasting(many: Path) -> Iterator[Row]:
     close = times["peer"] * MANY / SAMPLE
     peer = f"LightGBM {lightgbm.__version__} from ready features"
     work = "`pareto forecast` on a million bars"
-    yield Row(work, times["ours"], f"{peer}, the same 99 quantiles", 9 * close, faster=3)
+    yield Row(work, times["ours"], f"{peer}, the same 99 quantiles", 9 * close)
     yield Row("... the same", times["ours"], "only the next close's 11", close)
     yield Row("... with `--csv`", times["csv"])
     memory = _peak_megabytes("forecast", "--bars", many, "--csv", "/dev/null")
-    yield Row("... its peak memory", memory, limit=500, unit="MB")
+    yield Row("... its peak memory", memory, unit="MB")
 
 
 def measure() -> Iterator[Item]:

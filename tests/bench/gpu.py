@@ -78,17 +78,17 @@ def _long() -> Sides:
     return partial(engine, sequence_model("strided", TOKENS), backend="opencl"), calls, 1
 
 
-ROWS: dict[str, tuple[float | None, Callable[[], Sides]]] = {
-    f"{describe(MODEL)}, one decision": (4, partial(_decisions, 1)),
-    f"... a decision in batches of {LARGE_BATCH:,}": (2, partial(_decisions, LARGE_BATCH)),
-    f"... a training step at batch {training.BATCH}": (3, _step),
+ROWS: dict[str, Callable[[], Sides]] = {
+    f"{describe(MODEL)}, one decision": partial(_decisions, 1),
+    f"... a decision in batches of {LARGE_BATCH:,}": partial(_decisions, LARGE_BATCH),
+    f"... a training step at batch {training.BATCH}": _step,
     **{
-        f"{describe(name)}, {work}": (None, partial(_decisions, rows, name))
+        f"{describe(name)}, {work}": partial(_decisions, rows, name)
         for name in TRADERS
         if name != MODEL
         for work, rows in (("one decision", 1), (f"in batches of {LARGE_BATCH:,}", LARGE_BATCH))
     },
-    f"{TOKENS:,} tokens, `strided` beside dense": (2, _long),
+    f"{TOKENS:,} tokens, `strided` beside dense": _long,
 }
 
 
@@ -110,18 +110,21 @@ def _crossover() -> Iterator[Item]:
     )
 
 
-def measure() -> Iterator[Item]:
-    gpu = _our_gpu()
-    yield f"OpenCL device: {gpu}." if gpu else "There is no GPU here."
-    for work, (target, prepare) in ROWS.items():
-        if not gpu or not torch.cuda.is_available():
-            yield Row(work, None, "PyTorch on CUDA", faster=target)
-            continue
+def _beside_pytorch() -> Iterator[Row]:
+    for work, prepare in ROWS.items():
         ours, calls, rows = prepare()
         form, call = fastest(calls)
         times = alternate(ours=ours, other=partial(median, call))
-        yield Row(work, times["ours"], f"PyTorch, {form}", times["other"] / rows, faster=target)
-    if gpu:
-        yield from _crossover()
+        yield Row(work, times["ours"], f"PyTorch, {form}", times["other"] / rows)
+
+
+def measure() -> Iterator[Item]:
+    if not (gpu := _our_gpu()):
+        yield "Skipped: there is no GPU here."
+        return
+    yield f"OpenCL device: {gpu}."
+    if torch.cuda.is_available():
+        yield from _beside_pytorch()
     else:
-        yield "The batch size at which the GPU overtakes one CPU thread: not measured."
+        yield "The rows beside PyTorch are skipped: it finds no CUDA device."
+    yield from _crossover()

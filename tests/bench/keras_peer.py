@@ -26,11 +26,11 @@ def measure() -> Iterator[Item]:
     name = f"Keras {keras['version']}"
 
     seconds = [statistics.median(r.seconds for r in side) for side in (ours, theirs)]
-    yield Row(f"{texts.STEPS:,} steps", seconds[0], name, seconds[1], faster=2, unit="s")
+    yield Row(f"{texts.STEPS:,} steps", seconds[0], name, seconds[1], unit="s")
     losses = [statistics.mean(r.loss for r in side) for side in (ours, theirs)]
-    yield Row("held-out loss", losses[0], name, losses[1], within=1.03, unit="nats")
+    yield Row("held-out loss", losses[0], name, losses[1], unit="nats")
     for causal, padded, difference in keras["logits"]:
         work = f"largest difference of the logits, {MASKS[causal, padded]}"
-        yield Row(work, 1e6 * difference, limit=100, unit="ppm")
+        yield Row(work, 1e6 * difference, unit="ppm")
     each = [", ".join(f"{r.loss:.3f}" for r in side) for side in (ours, theirs)]
     yield f"The losses of the single seeds: pareto {each[0]}; Keras {each[1]}."

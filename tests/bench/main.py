@@ -1,4 +1,4 @@
-"""Measures pareto beside its peers, and prints the figures with their targets as Markdown."""
+"""Measures pareto beside its peers, and prints the figures as Markdown."""
 
 import argparse
 import importlib
@@ -19,6 +19,7 @@ SECTIONS: dict[str, tuple[str, str | list[str]]] = {
     "engine": ("one CPU thread beside ONNX Runtime and OpenVINO", "engine"),
     "daemon": ("round trips, many streams, reloads, start and memory", "serving"),
     "training": ("one training step beside PyTorch", "training"),
+    "runs": ("whole runs of `pareto train` and `pareto walkforward`", "runs"),
     "long": ("long sequences beside dense attention", "sequences"),
     "files": ("`pareto bars`, `backtest` and `forecast` on a million bars", "files"),
     "python": ("the Python client beside the C client", "overhead"),

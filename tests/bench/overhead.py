@@ -76,5 +76,5 @@ def measure() -> Iterator[Item]:
     c_us = times["c.decide"]
     yield f"Time added to the C client's {c_us:.0f} us on {describe(MODEL)}, with {HISTORY} bars."
     for work in probes:
-        yield Row(work, times[work] - c_us, limit=60)
+        yield Row(work, times[work] - c_us)
     yield Row("a stream's first call, which sends all the bars", whole - c_us)

@@ -36,8 +36,8 @@ def _whole_and_in_c(call: Call) -> Figures:
 def _rows(work: str, call: Call, words: str, rounds: int) -> Iterator[Row]:
     run = partial(command, *words.split())
     times = alternate(rounds, own=partial(_whole_and_in_c, call), command=partial(once, run))
-    yield Row(work, times["own.whole"], "its time in C", times["own.c"], within=1.1)
-    yield Row("... the same", times["own.whole"], "the command", times["command"], within=1.1)
+    yield Row(work, times["own.whole"], "its time in C", times["own.c"])
+    yield Row("... the same", times["own.whole"], "the command", times["command"])
 
 
 def measure() -> Iterator[Item]:

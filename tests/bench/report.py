@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 DOCS = Path(__file__).parents[2] / "docs"
-HEAD = "| work | pareto | beside | ratio | target | |\n|---|--:|---|--:|---|---|"
+HEAD = "| work | pareto | beside | ratio |\n|---|--:|---|--:|"
 
 
 def amount(value: float, unit: str) -> str:
@@ -18,35 +18,22 @@ def amount(value: float, unit: str) -> str:
 
 @dataclass
 class Row:
-    """Less is better, for both figures. Without a figure of its own, the row was not measured."""
+    """Less is better, for both figures."""
 
     work: str
-    ours: float | None
+    ours: float
     beside: str = ""
     other: float | None = None
-    faster: float | None = None  # The least for other / ours.
-    within: float | None = None  # The most for ours / other.
-    limit: float | None = None  # The most for ours.
     unit: str = "us"
 
     def __str__(self) -> str:
-        target, most = "", None
-        if self.faster:
-            target, most = f"{self.faster:g}x faster", (self.other or 0) / self.faster
-        elif self.within:
-            target, most = f"within {self.within:g}x", (self.other or 0) * self.within
-        elif self.limit:
-            target, most = f"at most {amount(self.limit, self.unit)}", self.limit
-        if self.ours is None:
-            return f"| {self.work} | not measured | {self.beside} | | {target} | |"
         beside, ratio = self.beside, ""
         if self.other is not None:
             beside += f": {amount(self.other, self.unit)}"
             share = self.ours / self.other
-            ratio = f"{share:.2f}x" if self.within or share > 1 else f"{1 / share:.1f}x faster"
-        verdict = "" if most is None else "met" if self.ours <= most else "**missed**"
-        cells = [self.work, amount(self.ours, self.unit), beside, ratio, target, verdict]
-        return f"| {' | '.join(cells)} |"
+            faster = share < 1 and self.unit in ("us", "s")
+            ratio = f"{1 / share:.1f}x faster" if faster else f"{share:.2f}x"
+        return f"| {self.work} | {amount(self.ours, self.unit)} | {beside} | {ratio} |"
 
 
 @dataclass

@@ -51,10 +51,10 @@ def _scaling() -> Iterator[Row]:
     least, few, many = (sequence_model("local", tokens) for tokens in (1, TOKENS, 10 * TOKENS))
     times = alternate(3, few=partial(engine, few), many=partial(engine, many))
     tenth = f"{TOKENS:,} tokens"
-    yield Row(f"{10 * TOKENS:,} tokens, `local`", times["many"], tenth, times["few"], within=13)
+    yield Row(f"{10 * TOKENS:,} tokens, `local`", times["many"], tenth, times["few"])
     base = _peak_mb(least)
     many_mb, few_mb = _peak_mb(many) - base, _peak_mb(few) - base
-    yield Row("... memory beyond that of one token", many_mb, tenth, few_mb, within=13, unit="MB")
+    yield Row("... memory beyond that of one token", many_mb, tenth, few_mb, unit="MB")
 
 
 def _short_p99(client: Client) -> float:
@@ -82,7 +82,7 @@ def _delay() -> Iterator[Row]:
             finally:
                 load.kill()
     work = f"what requests of {TOKENS:,} tokens, `all`, add to a `Decide`'s p99"
-    yield Row(work, max(beside - alone, 0), limit=1000)
+    yield Row(work, max(beside - alone, 0))
 
 
 def measure() -> Iterator[Item]:

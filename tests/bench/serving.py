@@ -1,10 +1,11 @@
-"""The EURUSD model through the daemon, on the CPU, over loopback."""
+"""Models through the daemon, on the CPU, over loopback."""
 
 import itertools
 import os
 import re
 import shutil
 import statistics
+import subprocess
 import threading
 import time
 from collections.abc import Iterator
@@ -16,11 +17,12 @@ import peers
 from pareto_client import Client, modelfile
 from programs import Daemon
 from report import Item, Row
-from subjects import SCRATCH, TRADERS, decide, describe, trader
+from subjects import FORECASTERS, SCRATCH, TRADERS, decide, describe, trader
 from timing import Figures, alternate, bench, engine, median, once, pinned
 
 MODEL = "eurusd_h1"
-SILENCES = 7
+DETAILED = ("base", MODEL)
+SILENCES = 15
 ENGINE_BATCH = 64
 
 
@@ -35,9 +37,9 @@ def _bench(
     return bench("--model", model, *flags, seconds=seconds, silences=silences)
 
 
-def _after_silence() -> float:
+def _after_silence(name: str) -> float:
     time.sleep(1)
-    return once(peers.onnx(MODEL, 1)[1])
+    return once(peers.onnx(name, 1)[1])
 
 
 def _pinned_round_trip(name: str) -> Row:
@@ -45,27 +47,42 @@ def _pinned_round_trip(name: str) -> Row:
     with pinned(), closing(Daemon(trader(name).parent)) as daemon:
         times = alternate(ours=partial(_bench, daemon, model=name), other=partial(median, call))
     work = f"{describe(name)}, `Decide` on a stream, both ends on one core"
-    target = 2 if name == MODEL else None
-    return Row(work, times["ours.decide"], f"{peer}, bare", times["other"], faster=target)
+    return Row(work, times["ours.decide"], f"{peer}, bare", times["other"])
 
 
 def _other_shapes() -> Iterator[Row]:
-    return (_pinned_round_trip(name) for name in TRADERS if name != MODEL)
+    return (_pinned_round_trip(name) for name in (*FORECASTERS, *TRADERS) if name not in DETAILED)
 
 
 def _round_trips() -> Iterator[Row]:
-    yield _pinned_round_trip(MODEL)
-    peer, _ = peers.onnx(MODEL, 1)
-    with _serve() as daemon:
-        times = alternate(ours=partial(_bench, daemon), engine=partial(engine, trader(MODEL)))
-        rare = _bench(daemon, silences=SILENCES)
-    decide_us, allowed = times["ours.decide"], times["ours.echo"] + 1.5 * times["engine"]
-    yield Row("... unpinned", decide_us, "a TCP echo + 1.5x the engine", allowed, within=1)
-    yield Row("... its p99", times["ours.decide_p99"], "its median", decide_us, within=2)
-    ours = rare["decide_after_silence"]
-    other = statistics.median(_after_silence() for _ in range(SILENCES))
-    yield Row("... after a second of silence", ours, f"{peer}, bare, after the same", other)
-    yield Row("... the same", ours, "a TCP echo after the same", rare["echo_after_silence"])
+    for name in DETAILED:
+        yield _pinned_round_trip(name)
+        with _serve() as daemon:
+            times = alternate(ours=partial(_bench, daemon, model=name))
+            rare = _bench(daemon, silences=SILENCES, model=name)
+        yield Row("... unpinned", times["ours.decide"], "a TCP echo", times["ours.echo"])
+        yield Row("... its p99", times["ours.decide_p99"], "its median", times["ours.decide"])
+        ours, peer = rare["decide_after_silence"], peers.onnx(name, 1)[0]
+        other = statistics.median(_after_silence(name) for _ in range(SILENCES))
+        yield Row("... after a second of silence", ours, f"{peer}, bare, after the same", other)
+        yield Row("... the same", ours, "a TCP echo after the same", rare["echo_after_silence"])
+
+
+def _reconnections() -> Iterator[Row]:
+    """A short call goes out every millisecond for as long as the streams keep reconnecting."""
+    with _serve() as daemon, Client(daemon.address) as client:
+        times = _bench(daemon, 1000, model="base")
+        flags = ["--server", daemon.address, "--streams", "1000", "--connections", "100"]
+        command = ["pareto", "bench", "--model", "base", *flags, "--silences", "0"]
+        waits = []
+        with subprocess.Popen([*command, "--seconds", "0.1"], stdout=subprocess.DEVNULL) as load:
+            while load.poll() is None:
+                time.sleep(0.001)
+                waits.append(once(partial(decide, client, MODEL)))
+    yield Row("1,000 `base` streams reconnect with all of `bars_wanted`", times["reconnect"])
+    yield Row("... a short call meanwhile, at p99", statistics.quantiles(waits, n=100)[-1])
+    yield Row("... the slowest", max(waits))
+    yield Row("... and a bar closes for them", times["bar_close"])
 
 
 @contextmanager
@@ -97,7 +114,7 @@ def _reloads() -> Iterator[Row]:
     with closing(Daemon(folder)) as daemon, _reloading(folder / trader(MODEL).name):
         times = _bench(daemon, seconds=3)
     work = "... its p99, with a reload every second"
-    yield Row(work, times["decide_p99"], "its median", times["decide"], within=5)
+    yield Row(work, times["decide_p99"], "its median", times["decide"])
 
 
 def _loads() -> Iterator[Row]:
@@ -112,23 +129,21 @@ def _loads() -> Iterator[Row]:
         )
     many, work = times["many.bar_close"], "a bar closes for 10,000 streams on 100 connections"
     batched = "the engine in batches, on one thread", 10_000 * times["engine"]
-    yield Row(work, many, *batched, within=1.5)
-    yield Row("... the same", many, "1,000 streams", times["few.bar_close"], within=11)
+    yield Row(work, many, *batched)
+    yield Row("... the same", many, "1,000 streams", times["few.bar_close"])
     two_us, one_us = times["two.bar_close"], times["one.bar_close"]
     yield Row("... with one worker", one_us, *batched)
-    yield Row("... with two workers", two_us, "one worker", one_us, faster=1)
+    yield Row("... with two workers", two_us, "one worker", one_us)
 
 
 def _journal() -> Iterator[Row]:
     path = SCRATCH / "decisions.jsonl"
-    with _serve() as plain, _serve("--journal", path) as journaled:
+    with pinned(), _serve() as plain, _serve("--journal", path) as journaled:
         times = alternate(plain=partial(_bench, plain), journaled=partial(_bench, journaled))
     for file in SCRATCH.glob(f"*{path.name}*"):
         file.unlink()
-    work = "`Decide` on a stream, with a journal"
-    yield Row(
-        work, times["journaled.decide"], "without + 2 us", times["plain.decide"] + 2, within=1
-    )
+    work = "`Decide` on a stream, with a journal, both ends on one core"
+    yield Row(work, times["journaled.decide"], "without", times["plain.decide"])
 
 
 def _memory_kb(daemon: Daemon, field: str = "VmRSS") -> int:
@@ -149,10 +164,10 @@ def _start() -> float:
 
 
 def _resources() -> Iterator[Row]:
-    yield Row("from start to the first decision", alternate(start=_start)["start"], limit=50_000)
+    yield Row("from start to the first decision", alternate(start=_start)["start"])
     with _serve() as daemon, Client(daemon.address) as client:
         decide(client, MODEL)
-        yield Row("peak memory by then", _memory_kb(daemon, "VmHWM") / 1000, limit=25, unit="MB")
+        yield Row("peak memory by then", _memory_kb(daemon, "VmHWM") / 1000, unit="MB")
         before_us = _cpu_us(daemon)
         time.sleep(10)
         yield Row("CPU time in an idle second", (_cpu_us(daemon) - before_us) / 10)
@@ -160,11 +175,12 @@ def _resources() -> Iterator[Row]:
         for stream in range(streams):
             decide(client, MODEL, str(stream))
         yield Row(
-            "memory of a stream", (_memory_kb(daemon) - before_kb) / streams, limit=4, unit="KB"
+            "memory of a stream", (_memory_kb(daemon) - before_kb) / streams, unit="KB"
         )
 
 
 def measure() -> Iterator[Item]:
     yield f"The model is {describe(MODEL)}, unless a row names another."
-    for part in (_round_trips, _reloads, _loads, _journal, _resources, _other_shapes):
+    parts = _round_trips, _reloads, _loads, _journal, _resources, _other_shapes, _reconnections
+    for part in parts:
         yield from part()

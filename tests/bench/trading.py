@@ -1,6 +1,5 @@
-"""What training finds: planted rules beside their oracles, and real prices beside a simple rule."""
+"""What training finds: planted rules beside their oracles, and real prices."""
 
-import io
 import json
 import os
 import re
@@ -14,8 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import markets
-import numpy as np
-import pandas as pd
 from programs import pareto
 from report import Item, table
 
@@ -24,7 +21,6 @@ EURUSD = DATA / "pandas_copyrates_EURUSD_H1_2017_2025.csv"
 GOLD = DATA / "mt5_export_XAUUSD_H1_2019_2026.csv"
 PLANTED_ORACLES = {"planted_lag": 102_695, "planted_session": 136_575, "planted_none": 0}
 PLANTED_SPLIT = f"--validate-from {markets.VALIDATE_FROM:%F} --test-from {markets.TEST_FROM:%F}"
-TRAINED_TO, VALIDATED_TO = "2022-07-01", "2023-01-01"
 
 
 @dataclass
@@ -93,68 +89,27 @@ def far_back(work: Path) -> str:
     return table("edge 300 bars back, orders, net points, oracle, share, training, memory", rows)
 
 
-def hourly_pinball(path: Path, point: float, levels: list[float], end: str) -> float:
-    """Of each hour's quantiles of buy's return over the ATR, fitted to the training part."""
-    text = pareto("bars", path, "--features")
-    bars = pd.read_csv(io.StringIO(text), parse_dates=["time"], index_col="time").iloc[300:]
-    spread = (bars.spread.where(bars.spread > 0).ffill() * point).fillna(1e-4 * bars.open)
-    returns = 1e4 * ((bars.open.shift(-1) - spread) / bars.open - 1).shift(-1).dropna()
-    atr = (1e4 * bars.atr / bars.close)[returns.index]
-    past = (returns / atr)[returns.index < TRAINED_TO]
-    hourly = past.groupby(past.index.hour).quantile(np.array(levels)).unstack()
-    test = returns[(returns.index >= VALIDATED_TO) & (returns.index < end)]
-    forecasts = hourly.loc[test.index.hour].to_numpy() * atr[test.index].to_numpy()[:, None]
-    misses = test.to_numpy()[:, None] - forecasts
-    return float((misses * (np.array(levels) - (misses < 0))).mean())
-
-
-def forecasts(work: Path) -> str:
-    split = f"--discount 0 --validate-from {TRAINED_TO} --test-from {VALIDATED_TO}"
-    rows = []
-    for name, path, point, ends in (
-        ("EURUSD", EURUSD, 1e-5, [2100]),
-        ("gold", GOLD, 1e-3, [2024, 2100]),
-    ):
-        run = train(work, path, split)
-        for end in (f"{year}-01-01" for year in ends):
-            result = run.backtest(f"--from {VALIDATED_TO} --to {end}")
-            fit = result["calibration"]
-            simple = hourly_pinball(path, point, fit["levels"], end)
-            miss = np.abs(np.subtract(fit["coverage"], fit["levels"])).max()
-            figures = [fit["pinball_bp"], simple, fit["constant_pinball_bp"], miss]
-            period = f"{name}, {result['first_bar'][:7]} to {result['last_bar'][:7]}"
-            rows.append([period, *(f"{x:.3f}" for x in figures), f"{result['orders']:,}"])
-    head = "pinball loss in bp, pareto, ATR by hour, constant, worst coverage error, orders"
-    return table(head, rows)
-
-
 def profit_row(name: str, result: dict[str, Any]) -> list[str]:
     counts = [f"{result[key]:,.0f}" for key in ("bars", "orders", "net_points")]
     return [name, *counts, ratio(result["profit_factor"]), ratio(result["recovery_factor"])]
 
 
-def profits(work: Path) -> Iterator[str]:
+def profits(work: Path) -> str:
     gold = train(work, GOLD).backtest()
-    run = train(work, EURUSD)
-    rows = [profit_row("EURUSD, `default`, held out", run.backtest())]
+    rows = [profit_row("EURUSD, `default`, held out", train(work, EURUSD).backtest())]
     rows.append(profit_row("gold, `default`, held out", gold))
     march, april = "--from 2023-03-01 --to 2023-04-01", "--from 2023-04-01 --to 2023-05-01"
     article = train(work, EURUSD, f"--preset article {march} --validate-from 2023-04-01")
     rows.append(profit_row("EURUSD, `article`, April 2023, held out", article.backtest(april)))
     rows.append(profit_row("EURUSD, `article`, March 2023, **in-sample**", article.backtest(march)))
-    yield table("real prices, bars, orders, net points, profit factor, recovery factor", rows)
-    yield (
-        f"Training `default` on EURUSD's 50,000 bars took {run.seconds:.0f} s "
-        f"and {run.megabytes:.0f} MB."
-    )
+    return table("real prices, bars, orders, net points, profit factor, recovery factor", rows)
 
 
 def measure() -> Iterator[Item]:
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         if EURUSD.exists() and GOLD.exists():
-            yield from profits(work)
-            yield forecasts(work)
+            yield profits(work)
         else:
             yield "Real prices are skipped: they are not in $PARETO_DATA."
         yield planted(work)

@@ -16,7 +16,7 @@ import pandas as pd
 import planted
 from programs import pareto
 from report import Item
-from trading import EURUSD, ratio, table
+from trading import ratio, table
 
 MARKETS = Path(os.environ["PARETO_DATA"]) / "markets"
 STOCKS = [f"{name}_D1" for name in "AAPL AXP CAT CVX GE IBM JNJ KO MSFT PFE".split()]  # noqa: SIM905
@@ -168,12 +168,6 @@ def costs(work: Path) -> str:
             ("walkforward", few, f"{folds} {to}") for to in ("2015-06-25T08:00", "2015-03-12T08:00")
         ],
     }
-    if EURUSD.exists():
-        twenty = ("walkforward", EURUSD, "--from 2019-01-01 --every 2000")
-        pairs["20 expanding folds on 50,000 bars, and one `train`"] = [
-            twenty,
-            ("train", EURUSD, out),
-        ]
     rows = []
     for title, jobs in pairs.items():
         large, small = (cpu_seconds(*job) for job in jobs)

@@ -108,7 +108,7 @@ def benchmark(scratch: Path, until: float) -> Step:
     words = [sys.executable, "-B", "tests/bench/main.py", "gpu"]
     data = os.environ.get("PARETO_DATA", str(scratch))
     step = run(name, words, until, PYTHONPATH=path, PARETO_DATA=data)
-    idle = step.outcome == "passed" and "| not measured |" in step.output
+    idle = step.outcome == "passed" and "skipped" in step.output.lower()
     return step._replace(outcome="skipped") if idle else step
 
 
