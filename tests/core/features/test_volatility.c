@@ -74,7 +74,7 @@ START_TEST(a_stray_print_is_soon_forgotten) {
 
 START_TEST(a_stray_print_among_the_first_bars_does_not_stay) {
     for (int t = 0; t < 64; t++) push((int64_t)t * PT_DAY, 0, t == _i ? 3 : 0.001);
-    expect_near(pt_volatility_level(&v), 0.001, 0.1);
+    expect_near(unit(1), 0.001, 0.1);
 }
 
 START_TEST(a_lasting_change_is_followed) {

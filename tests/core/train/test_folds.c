@@ -24,7 +24,7 @@ static void prepare(void) {
     run.device = pt_device_open(&(pt_device_options){.backend = "cpu"}, &err);
     for (size_t m = 0; m < MARKETS; m++)
         files[m] = (pt_bar_file){pt_synthetic_bars(&(pt_synthetic){PT_EDGE_LAG, 2, m}, BARS),
-                                 m ? 900 : BARS, 3600, .shift_hours = NAN};
+                                 m ? 900 : BARS, .timeframe_seconds = 3600, .shift_hours = NAN};
     job.basket.members = members;
     job.basket.count = MARKETS;
     job.from = files->bars[FROM].time;
