@@ -90,6 +90,7 @@ typedef struct {
     uint32_t rows, stride;
     uint32_t group_rows; /* Rows that a work-group takes through the stages; 0: all share all. */
     uint32_t longest;    /* Of ragged rows. */
+    uint32_t zero;       /* Always 0, which no compiler can know. */
     uint32_t seed;
     float loss_scale;
 } pt_cl_launch;

@@ -35,7 +35,6 @@ __attribute__((noinline)) static void run_stage(team t, stage s) {
 #endif
 
 INLINE void narrow_to_group(team *t, pt_cl_launch launch, uint zero) {
-    /* A sum of 64 bits is narrowed to as few as 2, which Oclgrind gets wrong. */
     t->id = (uint)get_local_id(0) + zero;
     t->size = get_local_size(0);
     t->first_row = get_group_id(0) * launch.group_rows + zero;
@@ -54,12 +53,12 @@ INLINE void narrow_to_group(team *t, pt_cl_launch launch, uint zero) {
 /* Every work-item reaches every barrier, whichever stages are asked for. */
 #ifdef GROUP_SIZE
 #define EXACT __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-/* All are asked for, so launch.first is 0. A compiler that saw the same team in each stage would
- * keep all that it derives from that in registers, to the last stage. */
+/* All are asked for. Each gets a zero of its own: a compiler that saw the same team in each stage
+ * would keep all that it derives from that in registers, to the last stage. */
 #define CALL(number, function, fields)                                                             \
     {                                                                                              \
         team group = t;                                                                            \
-        narrow_to_group(&group, launch, launch.first *(2 * number + 1) >> 16);                     \
+        narrow_to_group(&group, launch, launch.zero *(2 * number + 1) >> 16);                      \
         function(group, fields);                                                                   \
     }                                                                                              \
     barrier(FENCE);
