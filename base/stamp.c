@@ -166,6 +166,19 @@ static bool parse_calendar(const char *at, pt_stamp *stamp) {
     return *at == '\0' || (*at == '(' && stamp->zoned);
 }
 
+/* Four decimals of a day are too few to tell seconds. With fewer, the time must be a whole minute,
+ * or with three, near a multiple of five. */
+static int64_t seconds_of_days(double days, const char *text, pt_stamp *stamp) {
+    const char *mark = strpbrk(text, ".,");
+    const size_t decimals = strpbrk(text, "eE") ? SIZE_MAX : mark ? strlen(mark + 1) : 0;
+    if (decimals > 4) return llround(days * PT_DAY);
+    const double minutes = days * PT_DAY / PT_MINUTE;
+    const int64_t whole = llround(minutes);
+    stamp->coarse |=
+        decimals < 4 && fabs(minutes - (double)whole) > 0.08 && (decimals < 3 || whole % 5 != 0);
+    return whole * PT_MINUTE;
+}
+
 static bool parse_count(const char *text, pt_stamp *stamp) {
     double count;
     if (!pt_number_parse(text, '.', &count) && !pt_number_parse(text, ',', &count)) return false;
@@ -177,9 +190,7 @@ static bool parse_count(const char *text, pt_stamp *stamp) {
         stamp->count_time = (int64_t)(count / epochs[i].per_second + 1e-4);
         return stamp->epoch = true;
     }
-    /* Four decimals of a day are too few to tell seconds. */
-    int unit = strlen(text) <= strlen("42009.0417") ? PT_MINUTE : 1;
-    stamp->count_time = llround((count - SHEET_1970) * PT_DAY / unit) * unit;
+    stamp->count_time = seconds_of_days(count - SHEET_1970, text, stamp);
     return count < 1e5;
 }
 
@@ -233,6 +244,13 @@ bool pt_stamp_evident(const char *text) {
 
 bool pt_stamp_parse_clock(const char *text, int width, pt_stamp *stamp) {
     if (take_usual_clock(text, stamp)) return true;
+    double days;
+    if (stamp->counted && !stamp->dated && !stamp->epoch && strpbrk(text, ".,") &&
+        (pt_number_parse(text, '.', &days) || pt_number_parse(text, ',', &days)) && days >= 0 &&
+        days < 1) {
+        stamp->seconds = (int32_t)seconds_of_days(days, text, stamp);
+        return stamp->timed = true;
+    }
     if (pt_words_take(&text, no_days) >= 0) skip_filler(&text);
     size_t digits = pt_count_digits(text);
     if (digits == 0 || digits > 6 || text[digits]) return take_clock(&text, stamp) && !*text;

@@ -24,6 +24,7 @@ typedef struct {
     bool counted;         /* It is one number, which may be a count: */
     bool epoch;           /* of seconds in UTC rather than of a spreadsheet's days, */
     int64_t count_time;   /* that gives this time. */
+    bool coarse;          /* Its fraction of a day has too few decimals to tell the minute. */
 } pt_stamp;
 
 enum { PT_ZONE_NAMED = INT32_MIN };
@@ -40,7 +41,8 @@ bool pt_stamp_evident(const char *text);
 /* Whether it can be a time of day. */
 bool pt_stamp_is_clock(const char *text);
 /* Adds to a stamp the time of day and any zone from a cell of its own, such as "9:30 PM". A cell of
- * digits alone is read as the last `width` digits of HHMMSS, HHMM or HH. */
+ * digits alone is read as the last `width` digits of HHMMSS, HHMM or HH. After a spreadsheet's day
+ * number, a fraction is one of a day. */
 bool pt_stamp_parse_clock(const char *text, int width, pt_stamp *stamp);
 /* The wall clock as written; false if the reading gives no date. */
 bool pt_stamp_time(const pt_stamp *stamp, pt_reading reading, int64_t *time);

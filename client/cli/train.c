@@ -24,6 +24,10 @@ static pt_code publish(pt_publisher *publisher, const arguments *a, pt_model *mo
     pt_published done;
     if (objection) {
         if (pt_publish_candidate(publisher, model, objection, &done, err)) return err->code;
+        if (!pt_publish_replaces(publisher))
+            return pt_fail(err, PT_ERR_INVALID,
+                           "%s, so it wrote %s, which is not served; --resume continues from it",
+                           objection, done.written.text);
         return pt_fail(err, PT_ERR_INVALID,
                        "%s, so it wrote %s, which is not served, and left %s alone; %s", objection,
                        done.written.text, a->out,

@@ -111,7 +111,7 @@ static const pt_setting *find_option(const pt_option_group *group, const char *n
 static pt_code apply_option(entry *e, const pt_yaml *option, pt_error *err) {
     const pt_setting *cost = find_option(&pt_cost_option_group, option->key);
     const pt_setting *row = cost ? cost : find_option(&pt_bar_option_group, option->key);
-    if (!row || option->kind != PT_YAML_SCALAR)
+    if (!row || option->kind != PT_YAML_SCALAR || !*option->text)
         return pt_fail(err, PT_ERR_USAGE,
                        "expected an option on costs or on reading bars, and its value");
     return pt_setting_parse(row, cost ? (void *)&e->costs : &e->reading, option->text, err);

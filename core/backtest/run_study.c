@@ -32,6 +32,7 @@ static pt_code open_market(pt_study *study, size_t index, pt_error *err) {
             return pt_basket_blame(study->basket, index, err);
     const pt_costs costs = pt_basket_costs(study->basket, index, study->model);
     if (pt_seen_check_shift(pt_basket_record(study->basket, index, study->model), file, err) ||
+        pt_bar_file_check_jumps(file, err) ||
         pt_sim_init(&study->sims[index], file->bars, file->count, &costs, err) ||
         pt_rollover_find(&study->rollovers[index], file->bars, file->count, file->count,
                          file->timeframe_seconds, err))

@@ -28,7 +28,9 @@ typedef struct {
     const pt_feature *defaults;
     uint32_t width; /* How many values it yields. */
     bool needs_volatility, needs_season;
-    bool calendar;  /* An older bar's value follows from the newest's. */
+    bool calendar; /* An older bar's value follows from the newest's. */
+    /* Unless it is relative, its value is a size in the unit of the prices, or of the volume. */
+    bool sizes_prices, sizes_volume;
     bool indicator; /* It sums many bars. */
     /* These three may be NULL, for none. The state starts as zeros, and holds no pointer. */
     size_t (*state_bytes)(const pt_feature *feature);

@@ -71,6 +71,7 @@ static void write_volume(const pt_feature *f, const void *state, const pt_featur
 const pt_feature_kind pt_feature_volume = {"volume",
                                            relative_keys,
                                            .width = 1,
+                                           .sizes_volume = true,
                                            .state_bytes = volume_bytes,
                                            .warm_up = volume_warm_up,
                                            .update = update_volume,
@@ -153,7 +154,7 @@ static void write_atr(const pt_feature *f, const void *state, const pt_feature_b
 }
 
 const pt_feature_kind pt_feature_atr = {
-    "atr",        atr_keys,       &usual_period, 1,        .indicator = true,
+    "atr",        atr_keys,       &usual_period, 1,        .sizes_prices = true, .indicator = true,
     window_bytes, window_warm_up, update_atr,    write_atr};
 
 typedef struct {

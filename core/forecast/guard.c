@@ -1,5 +1,7 @@
 #include "core/forecast/guard.h"
 
+#include <math.h>
+
 enum { NEWEST_BARS = 2 };
 
 pt_guard pt_guard_of(const pt_model *model) {
@@ -41,8 +43,32 @@ static bool column_is_wrong(const struct pt_guarded *g, const float *x, size_t c
     return extreme && 2 * extreme >= used;
 }
 
+/* A size cannot fall below 0, which is seldom far from its mean, so it is judged by its logarithm:
+ * as if log-normal, it lies 5 standard deviations low, and is under a fifth of the mean. */
+static bool is_tiny(float x, float mean, float variance) {
+    if (!(5 * x < mean)) return false;
+    const float log_variance = log1pf(variance / (mean * mean));
+    return x < mean * expf(-log_variance / 2 - 5 * sqrtf(log_variance));
+}
+
+/* The size of the prices counts even if the model does not use it, as other features share its
+ * unit. */
+static bool size_is_wrong(const struct pt_guarded *g, const float *x, const pt_feature *feature) {
+    const pt_feature_kind *kind = feature->kind;
+    if (feature->relative || !(kind->sizes_prices || kind->sizes_volume)) return false;
+    bool used = false;
+    for (size_t i = feature->column; i < pt_feature_group_size(g->group); i += g->group->width) {
+        if (g->norm.variance[i] == 0) continue;
+        if (!is_tiny(x[i], g->norm.mean[i], g->norm.variance[i])) return false;
+        used |= kind->sizes_prices || g->norm.weight[i] != 0;
+    }
+    return used;
+}
+
 static bool group_out_of_range(const struct pt_guarded *g, const float *x) {
     size_t width = g->group->width, size = pt_feature_group_size(g->group);
+    for (size_t i = 0; i < g->group->count; i++)
+        if (size_is_wrong(g, x, &g->group->features[i])) return true;
     size_t extreme = count_extreme(&g->norm, x, 0, size);
     if (!extreme) return false;
     /* A user's inputs are never extreme, and must not water the others down. */

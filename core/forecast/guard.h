@@ -16,5 +16,6 @@ typedef struct {
 pt_guard pt_guard_of(const pt_model *model);
 /* A value is extreme where the normalisation clamps it. A row is out of range if that holds for
  * more than a tenth of a group's values, or of those of one of its newest bars, or for half of the
- * bars on which the model uses some feature. */
+ * bars on which the model uses some feature; or if the ranges or volumes of all its bars are far
+ * too small. */
 bool pt_guard_out_of_range(const pt_guard *guard, const float *row);

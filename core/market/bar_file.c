@@ -23,12 +23,13 @@ static pt_code suggest_encoding(const char *text, size_t size, pt_error *err) {
 static pt_code read_text(pt_bar_file *file, pt_file_reading *reading, const char *text, size_t size,
                          bool collect, pt_error *err) {
     if (size == 0) return pt_fail(err, PT_ERR_INVALID, "no bars: the file is empty");
-    pt_rows *rows = pt_rows_new(text + size);
+    pt_csv *rows = pt_rows_new(text + size);
     if (!rows) return pt_fail_memory(err);
     pt_code rc = pt_locate_bars(&reading->layout, rows, text, reading->options->columns, err);
     if (rc) suggest_encoding(text, size, err);
     if (!rc)
         rc = pt_notation_find(&reading->notation, &reading->layout, rows, reading->options, err);
+    if (!rc) pt_reading_find_symbols(reading, rows);
     if (!rc) rc = pt_reading_find_extras(reading, rows, text, file, err);
     if (!rc && collect) rc = pt_reading_collect(reading, rows, file, err);
     pt_rows_free(rows);
@@ -85,15 +86,6 @@ static pt_code parse_bytes(pt_bar_file *file, char *bytes, size_t size,
     if (rc && reading.json && strncmp(err->message, "line ", 5) == 0)
         pt_error_prefix(err, "as a table with a line for each candle");
     return rc;
-}
-
-pt_code pt_bar_file_parse(pt_bar_file *file, const void *bytes, size_t size,
-                          const pt_bar_options *options, pt_error *err) {
-    *file = (pt_bar_file){0};
-    char *copy = malloc(size + 1);
-    if (!copy) return pt_fail_memory(err);
-    copy[size] = '\0';
-    return parse_bytes(file, memcpy(copy, size ? bytes : "", size), size, options, err);
 }
 
 pt_code pt_bar_file_read(pt_bar_file *file, const char *path, const pt_bar_options *options,

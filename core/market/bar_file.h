@@ -6,12 +6,10 @@
 #include "base/sheet.h"
 #include "core/market/series.h"
 
-/* Both fill in a file that the caller frees. An error names the line, the cause, and any option
+/* Fills in a file that the caller frees. An error names the line, the cause, and any option
  * that settles it, and leaves the file empty. options may be NULL. */
 pt_code pt_bar_file_read(pt_bar_file *file, const char *path, const pt_bar_options *options,
                          pt_error *err);
-pt_code pt_bar_file_parse(pt_bar_file *file, const void *bytes, size_t size,
-                          const pt_bar_options *options, pt_error *err);
 /* The same bars and checks as from the sheet's CSV, except that whole seconds since 1970 are on the
  * broker's clock, as MetaTrader gives them. Messages count rows from 0. */
 pt_code pt_bar_file_from_sheet(pt_bar_file *file, const pt_sheet *sheet,

@@ -6,5 +6,6 @@
 #include "base/error.h"
 #include "core/market/market.h"
 
-/* Fails for Heikin-Ashi candles and Renko bricks, on which any trend follower seems to win. */
+/* Fails for Heikin-Ashi candles, Renko bricks, averaged prices and stale opens, on which any trend
+ * follower seems to win. */
 pt_code pt_candles_check_tradable(const pt_bar *bars, size_t count, pt_error *err);

@@ -63,12 +63,14 @@ pt_code pt_costs_check(const pt_costs *costs, pt_error *err) {
             return pt_fail(err, PT_ERR_USAGE,
                            "%s: \"%s\" is not a cost such as 7 (points), 0.1%% or 2bp", kind->named,
                            text);
-        if (unit == BARE && cost.points != 0 && fabs(cost.points) < kind->least_points)
-            return pt_fail(err, PT_ERR_USAGE,
-                           "%s %s is in points, and so next to nothing; which unit is meant? Write "
-                           "%g%% for that share of the price, %s%% for per cent, %sbp for basis "
-                           "points, or %spt for points",
-                           kind->named, text, 100 * cost.points, text, text, text);
+        if (unit != BARE || cost.points == 0 || fabs(cost.points) >= kind->least_points) continue;
+        pt_fail(err, PT_ERR_USAGE,
+                "%s %s is in points, and so next to nothing; which unit is meant? Write ",
+                kind->named, text);
+        if (fabs(cost.points) < 0.01) /* Nobody charges a larger share. */
+            pt_error_append(err, "%g%% for that share of the price, ", 100 * cost.points);
+        return pt_error_append(err, "%s%% for per cent, %sbp for basis points, or %spt for points",
+                               text, text, text);
     }
     return PT_OK;
 }

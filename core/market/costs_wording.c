@@ -24,12 +24,13 @@ static void print_spread(FILE *out, const pt_sim *sim, size_t first, size_t end)
         fputs("a spread of ", out);
         print_cost(out, sim->costs.spread);
     } else if (known_from > end) {
-        fputs("an assumed spread of 1 basis point or one tick, whichever is more "
+        fputs("an assumed spread of 1 basis point or one tick or the bounce, whichever is most "
               "(the file has none; see " PT_NAMED("spread") ")",
               out);
     } else {
         fputs("the file's spread", out);
         if (known_from > first + 1) fputs(" (1 basis point or one tick until it has one)", out);
+        if (sim->spread_raised) fputs(", raised where it is under a tick or the bounce", out);
     }
 }
 

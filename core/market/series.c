@@ -3,12 +3,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/times.h"
+
 void pt_bar_file_free(pt_bar_file *file) {
     free(file->bars);
     free(file->summary);
     free(file->input_names);
     free(file->input_values);
     *file = (pt_bar_file){0};
+}
+
+pt_code pt_bar_file_check_jumps(const pt_bar_file *file, pt_error *err) {
+    const pt_bar *bar = &file->wild_bar;
+    if (bar->open == 0 || bar->time > file->bars[file->count - 1].time) return PT_OK;
+    return pt_fail(err, PT_ERR_INVALID,
+                   "the bar of %s spans %.10g to %.10g, and nothing in the file explains that; "
+                   "correct the price, or give %s real if the market moved so%s",
+                   pt_time_format(bar->time).text, bar->low, bar->high, PT_NAMED("jumps"),
+                   fabs(log(bar->close / bar->open)) > log(bar->high / bar->low) / 2
+                       ? ", or " PT_NAMED("jumps") " splits if it is a split"
+                       : "");
 }
 
 pt_code pt_bar_file_name_input(pt_bar_file *file, const char *name, size_t length, pt_error *err) {

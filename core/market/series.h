@@ -34,13 +34,16 @@ typedef struct {
     int64_t timeframe_seconds; /* As timeframe.h finds it; 0 for a single bar. */
     bool foreign_clock;        /* Times were epochs or had a zone, so may not be the broker's. */
     double shift_hours;        /* As in the options. */
-    char *summary;             /* What was understood, as lines for the user. */
-    size_t input_count;        /* Of each bar's inputs. */
+    pt_bar wild_bar;    /* The first with a jump inside it that nothing explains; else zeros. */
+    char *summary;      /* What was understood, as lines for the user. */
+    size_t input_count; /* Of each bar's inputs. */
     char (*input_names)[PT_INPUT_NAME_BYTES];
     double *input_values; /* What the bars' inputs point into, in no particular order. */
 } pt_bar_file;
 
 void pt_bar_file_free(pt_bar_file *file);
+/* Fails if the bars reach the wild one. A forecast can pass over it, but a profit cannot. */
+pt_code pt_bar_file_check_jumps(const pt_bar_file *file, pt_error *err);
 
 /* Adds an input: at each bar, the close of the other file's last bar that had closed when this one
  * did, or NAN before the first. Both must be on one clock. The bars' earlier `inputs` move. */

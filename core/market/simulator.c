@@ -17,25 +17,26 @@ static double in_price(const pt_sim *sim, pt_cost cost, double price) {
 }
 
 /* Nobody is quoted less than a tick, and with less, prices that bounce between the bid and the ask
- * would be an edge. The tick is that of earlier bars wherever there are enough of them. */
-static double assumed_spread(const pt_sim *sim, size_t t, double *tick) {
-    if (t % BARS_PER_TICK == 0)
-        *tick = pt_tick_size(sim->bars, t > 0 ? t : pt_clamp(sim->count, 0, BARS_PER_TICK));
-    return fmax(1e-4 * sim->bars[t].open, *tick);
+ * would be an edge. Both are judged by earlier bars wherever there are enough of them. */
+static double least_spread(const pt_sim *sim, size_t t) {
+    const size_t known = t > 0 ? t : pt_clamp(sim->count, 0, BARS_PER_TICK);
+    return fmax(pt_tick_size(sim->bars, known), pt_tick_bounce(sim->bars, known));
 }
 
 static void price_orders(pt_sim *sim) {
     const pt_costs *costs = &sim->costs;
     pt_cost spread = pt_cost_of(costs->spread), commission = pt_cost_of(costs->commission),
             fee = pt_cost_of(costs->fee), slippage = pt_cost_of(costs->slippage);
-    double tick = 0;
+    double least = 0;
     for (size_t t = 0; t < sim->count; t++) {
         const pt_bar *bar = &sim->bars[t];
         if (!*costs->spread && bar->spread > 0) spread.points = bar->spread; /* 0 is unknown. */
-        bool known = *costs->spread || spread.points > 0;
+        if (!*costs->spread && t % BARS_PER_TICK == 0) least = least_spread(sim, t);
+        double quoted = in_price(sim, spread, bar->open);
+        sim->spread_raised |= spread.points > 0 && least > 1.1 * quoted;
+        if (!*costs->spread) quoted = fmax(spread.points > 0 ? quoted : 1e-4 * bar->open, least);
         sim->order_cost[t] =
-            (known ? in_price(sim, spread, bar->open) : assumed_spread(sim, t, &tick)) +
-            in_price(sim, commission, bar->open) +
+            quoted + in_price(sim, commission, bar->open) +
             2 * (in_price(sim, fee, bar->open) + in_price(sim, slippage, bar->open));
     }
     sim->fill_share = fee.share + slippage.share;

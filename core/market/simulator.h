@@ -15,6 +15,7 @@ typedef struct {
     size_t count;
     pt_costs costs;     /* As assumed. The point is NAN only if no cost needed one. */
     double *order_cost; /* Of an order opened on each bar, there and back, in units of price. */
+    bool spread_raised; /* On some bar, the file's own was less than anyone is quoted. */
     double fill_share;  /* Of the price, paid at each fill. */
     double (*swap_until)[2]; /* What a long and a short unit pay from the first bar to each. */
 } pt_sim;

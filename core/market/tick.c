@@ -82,3 +82,29 @@ double pt_tick_size(const pt_bar *bars, size_t count) {
         if (rank == 0) return 0;
     }
 }
+
+/* Roll's estimate: a bounce over a spread s gives successive moves a covariance of -s^2 / 4, and a
+ * correlation of up to -0.5. Real markets reach -0.2 for other reasons, and more in a crash, so
+ * large moves are clipped. Trades inside the quotes lower the estimate, so half as much again is
+ * added. */
+double pt_tick_bounce(const pt_bar *bars, size_t count) {
+    if (count < FEWEST_CHANGES) return 0;
+    const pt_bar *end = bars + count, *first = count > NEWEST_BARS ? end - NEWEST_BARS : bars;
+    double sizes = 0, moved = 0, products = 0, squares = 0, last = 0;
+    for (const pt_bar *bar = first + 1; bar < end; bar++) {
+        sizes += fabs(bar->open - bar[-1].open);
+        moved += bar->open != bar[-1].open;
+    }
+    if (moved < FEWEST_MOVES) return 0;
+    const double most = 2 * sizes / moved;
+    for (const pt_bar *bar = first + 1; bar < end; bar++) {
+        double move = bar->open - bar[-1].open;
+        move = move > most ? most : move < -most ? -most : move;
+        products += move * last;
+        squares += move * move;
+        last = move;
+    }
+    const double moves = (double)(end - first - 1);
+    if (-products / squares < fmax(0.25, 5.5 / sqrt(moves))) return 0;
+    return 1.5 * 2 * sqrt(-products / moves);
+}

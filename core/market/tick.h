@@ -10,3 +10,6 @@
 double pt_tick_point(const pt_bar *bars, size_t count);
 /* The step by which the newest prices move, such as 0.25; 0 if they show none. */
 double pt_tick_size(const pt_bar *bars, size_t count);
+/* The spread that the newest opens show by bouncing between a bid and an ask, on the tick or off
+ * it; 0 unless they plainly do. */
+double pt_tick_bounce(const pt_bar *bars, size_t count);

@@ -133,11 +133,18 @@ static bool is_daily_habit(const pt_timeframe *t) {
     return false;
 }
 
-/* After a break, a market may open at any time of day, and its first bar is then a short one. */
+/* After a night, a market may open at any minute. After a pause, only short bars resume out of
+ * step, and at a round time. */
+static bool follows_break(int64_t gap, int64_t span) {
+    if (span >= PT_DAY || gap < 2 * span || gap % PT_MINUTE != 0) return false;
+    return gap >= 4 * PT_HOUR || (span < PT_HOUR && gap % (5 * PT_MINUTE) == 0);
+}
+
+/* The first bar after a break may be a short one. */
 static bool newest_belongs(const pt_timeframe *t) {
     int64_t span = t->seconds, gap = gap_at(t, 0);
     if (is_step(gap, span)) return true;
-    if (gap > span) return in_step(t) || (span < PT_DAY && gap >= 2 * span);
+    if (gap > span) return in_step(t) || follows_break(gap, span);
     int64_t before = gap_at(t, 1);
     if (is_short(before, span)) return false;
     bool clocks_changed = span > PT_HOUR && gap == span - PT_HOUR;

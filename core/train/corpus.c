@@ -33,7 +33,8 @@ static pt_code add_market(pt_corpus *corpus, const pt_basket *basket, size_t ind
     corpus->ends[corpus->count++] = corpus->samples += pt_part_size(&parts.training);
     corpus->validation_bars += pt_part_size(&parts.validation);
     const pt_costs costs = pt_basket_costs(basket, index, resumed);
-    if (pt_sim_init(&data->sim, file->bars, file->count, &costs, err) ||
+    if (pt_bar_file_check_jumps(file, err) ||
+        pt_sim_init(&data->sim, file->bars, file->count, &costs, err) ||
         pt_dataset_measure(data, model, err))
         return pt_basket_blame(basket, index, err);
     return PT_OK;

@@ -99,33 +99,10 @@ void pt_cpu_plan_free(pt_cpu_plan *p) {
 
 size_t pt_cpu_plan_work_size(const pt_cpu_plan *p) { return p->layout.size; }
 
-static void repack_from(pt_cpu_plan *p, int i, const float *params) {
+void pt_cpu_plan_repack(pt_cpu_plan *p, int i) {
     const stage *s = &p->stages[i];
     if (s->kernel->repack && !s->borrows)
-        s->kernel->repack(&p->program.ops[i], p->prepared + s->prepared, params);
-}
-
-void pt_cpu_plan_repack(pt_cpu_plan *p, int i) { repack_from(p, i, p->stages[i].call.params); }
-
-/* The first matrix from `at` on that only products read, or NULL. An embedding may share one. */
-static const pt_op *next_matrix(const pt_program *program, size_t at) {
-    const pt_op *next = NULL, *end = program->ops + program->count;
-    for (const pt_op *op = program->ops; op < end; op++)
-        if (op->kind == PT_OP_LINEAR && op->weight >= at && (!next || op->weight < next->weight))
-            next = op;
-    for (const pt_op *op = program->ops; next && op < end; op++)
-        if (op->kind == PT_OP_EMBED && op->weight == next->weight)
-            return next_matrix(program, next->weight + 1);
-    return next;
-}
-
-void pt_cpu_plan_load(pt_cpu_plan *p, float *own, const float *params) {
-    for (int i = 0; i < p->program.count; i++) repack_from(p, i, params);
-    for (size_t at = 0, count = p->program.param_count; at < count;) {
-        const pt_op *op = next_matrix(&p->program, at);
-        memcpy(own + at, params + at, ((op ? op->weight : count) - at) * sizeof *own);
-        at = op ? op->weight + (size_t)op->width * op->linear.window : count;
-    }
+        s->kernel->repack(&p->program.ops[i], p->prepared + s->prepared, s->call.params);
 }
 
 /* Moves on to the next rows before row `end`; false if there are none. */

@@ -15,9 +15,6 @@ void pt_cpu_plan_free(pt_cpu_plan *plan);
 size_t pt_cpu_plan_work_size(const pt_cpu_plan *plan);
 /* Brings what one operation derives from the parameters up to date. */
 void pt_cpu_plan_repack(pt_cpu_plan *plan, int op);
-/* For inference: repacks all from `params`, and copies to `own`, which the plan borrows, the rest.
- * The pages of `own` that only matrices would fill are never touched, and so take no memory. */
-void pt_cpu_plan_load(pt_cpu_plan *plan, float *own, const float *params);
 
 /* Runs one row of zeros in fresh working memory, so that no request pays for its pages. */
 void pt_cpu_plan_warm(const pt_cpu_plan *plan, float *work);

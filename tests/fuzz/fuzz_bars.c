@@ -1,6 +1,7 @@
 /* A bar file. Whatever is read must be in order, and must read back the same once written. */
 #include "core/market/bar_file.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/bar_text.h"
 
 static void check_round_trip(const pt_bar_file *file) {
     pt_error err;
@@ -9,8 +10,8 @@ static void check_round_trip(const pt_bar_file *file) {
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (pt_bars_write(out, file->bars, file->count, NULL, &err) || fclose(out) ||
-        pt_bar_file_parse(&again, text, size,
-                          &(pt_bar_options){.decimal = "point", .jumps = "real"}, &err)) {
+        pt_test_parse_bars(&again, text, size,
+                           &(pt_bar_options){.decimal = "point", .jumps = "real"}, &err)) {
         fprintf(stderr, "%s\n", err.message);
         abort();
     }
@@ -41,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     pt_error err = {0};
     pt_bar_file file;
     const size_t k = size % 8; /* More than half of the inputs get no options. */
-    if (pt_bar_file_parse(&file, data, size, k < 3 ? &options[k] : NULL, &err) != PT_OK) {
+    if (pt_test_parse_bars(&file, data, size, k < 3 ? &options[k] : NULL, &err) != PT_OK) {
         pt_fuzz_refused(&err);
         return 0;
     }

@@ -9,18 +9,18 @@ typedef enum { REFUSE = -1, KEEP_FIRST, KEEP_LAST } repeat_rule;
 static const char *const repeat_rules[] = {"first", "last", NULL};
 
 static int compare_entries(const void *a, const void *b) {
-    const pt_entry *x = a, *y = b;
+    const pt_bar_entry *x = a, *y = b;
     if (x->bar.time != y->bar.time) return x->bar.time < y->bar.time ? -1 : 1;
     return (x->line > y->line) - (x->line < y->line);
 }
 
 static void sort(pt_file_reading *reading) {
-    pt_entry *entries = reading->entries;
+    pt_bar_entry *entries = reading->entries;
     size_t count = reading->count;
     bool reversed = pt_reading_newest_first(reading);
     if (reading->falls && !reversed) qsort(entries, count, sizeof *entries, compare_entries);
     for (size_t i = 0; reversed && i < count / 2; i++) {
-        pt_entry early = entries[count - 1 - i];
+        pt_bar_entry early = entries[count - 1 - i];
         entries[count - 1 - i] = entries[i];
         entries[i] = early;
     }
@@ -33,11 +33,11 @@ static bool same_prices(const pt_bar *a, const pt_bar *b) {
 /* A bar is smaller than an entry, so the bars overwrite only entries that have been read. */
 static pt_code merge_repeats(pt_file_reading *reading, repeat_rule rule, pt_bar_file *file,
                              pt_error *err) {
-    const pt_entry *entries = reading->entries;
-    pt_entry kept = entries[0];
+    const pt_bar_entry *entries = reading->entries;
+    pt_bar_entry kept = entries[0];
     file->bars = (pt_bar *)reading->entries;
     reading->entries = NULL;
-    for (const pt_entry *next = entries + 1; next < entries + reading->count; next++) {
+    for (const pt_bar_entry *next = entries + 1; next < entries + reading->count; next++) {
         if (next->bar.time != kept.bar.time) {
             file->bars[file->count++] = kept.bar;
             kept = *next;
@@ -51,7 +51,7 @@ static pt_code merge_repeats(pt_file_reading *reading, repeat_rule rule, pt_bar_
                            reading->zoned && !reading->options->utc
                                ? ", and " PT_NAMED("utc") " keeps both if the clocks went back"
                                : "");
-        pt_tally_add(&reading->repeated, next->line);
+        pt_skipped_add(&reading->repeated, next->line);
         /* Of two saves of one bar, the later has the larger volume. */
         if (rule == KEEP_LAST || (rule == REFUSE && next->bar.volume > kept.bar.volume))
             kept = *next;

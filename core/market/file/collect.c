@@ -6,7 +6,7 @@
 
 enum { LEAST_ROW_BYTES = sizeof "1,1,1,1,1" }; /* Five cells and a line end. */
 
-static pt_code read_stamp(const pt_file_reading *reading, const pt_rows *rows, pt_stamp *stamp,
+static pt_code read_stamp(const pt_file_reading *reading, const pt_csv *rows, pt_stamp *stamp,
                           int64_t *time, pt_error *err) {
     const pt_notation *notation = &reading->notation;
     pt_joined rooms[2];
@@ -17,6 +17,12 @@ static pt_code read_stamp(const pt_file_reading *reading, const pt_rows *rows, p
         if (!pt_stamp_parse_clock(clock, notation->clock_width, stamp))
             return pt_fail(err, PT_ERR_INVALID, "\"%.40s\" is not a time of day", clock);
     }
+    if (stamp->coarse)
+        return pt_fail(err, PT_ERR_INVALID,
+                       "the time of day \"%.40s\" is rounded to too few decimals to tell its "
+                       "minute; save it with five or more, or as a date and a time",
+                       stamp->timed ? pt_layout_cell(&reading->layout, rows, PT_COLUMN_TIME)
+                                    : date);
     bool in_doubt = notation->reading != PT_READ_COUNT && !stamp->certain && !notation->ordered;
     if (!in_doubt && pt_stamp_time(stamp, notation->reading, time)) return PT_OK;
     if (!pt_stamp_parse(date, stamp))
@@ -27,7 +33,7 @@ static pt_code read_stamp(const pt_file_reading *reading, const pt_rows *rows, p
                    date);
 }
 
-static pt_code read_time(pt_file_reading *reading, const pt_rows *rows, int64_t *time,
+static pt_code read_time(pt_file_reading *reading, const pt_csv *rows, int64_t *time,
                          pt_error *err) {
     const pt_bar_options *options = reading->options;
     pt_stamp stamp;
@@ -48,7 +54,7 @@ static char mark_of(const pt_file_reading *reading, pt_column column) {
 
 /* For a cell that is no number with the file's decimal mark. A volume or a spread may be missing,
  * or have the other mark: a spreadsheet converts the prices but leaves 48.39K as text. */
-static pt_code read_odd_cell(const pt_file_reading *reading, const pt_rows *rows, pt_column column,
+static pt_code read_odd_cell(const pt_file_reading *reading, const pt_csv *rows, pt_column column,
                              double *value, pt_error *err) {
     const char *cell = pt_layout_cell(&reading->layout, rows, column);
     const char *name = pt_column_names[column];
@@ -68,7 +74,7 @@ static pt_code read_odd_cell(const pt_file_reading *reading, const pt_rows *rows
                    name, cell, reading->notation.decimal);
 }
 
-static pt_code read_values(pt_file_reading *reading, const pt_rows *rows, pt_bar *bar,
+static pt_code read_values(pt_file_reading *reading, const pt_csv *rows, pt_bar *bar,
                            pt_error *err) {
     for (size_t i = reading->layout.width; i < rows->count; i++)
         if (*rows->cells[i])
@@ -86,7 +92,7 @@ static pt_code read_values(pt_file_reading *reading, const pt_rows *rows, pt_bar
     return PT_OK;
 }
 
-static pt_code add_row(pt_file_reading *reading, const pt_rows *rows, pt_bar_file *file,
+static pt_code add_row(pt_file_reading *reading, const pt_csv *rows, pt_bar_file *file,
                        pt_error *err) {
     const pt_layout *layout = &reading->layout;
     pt_bar *bar = pt_reading_begin_entry(reading, pt_rows_line(rows));
@@ -101,7 +107,7 @@ static pt_code add_row(pt_file_reading *reading, const pt_rows *rows, pt_bar_fil
     return pt_reading_keep_entry(reading, err);
 }
 
-pt_code pt_reading_collect(pt_file_reading *reading, pt_rows *rows, pt_bar_file *file,
+pt_code pt_reading_collect(pt_file_reading *reading, pt_csv *rows, pt_bar_file *file,
                            pt_error *err) {
     /* Room that is never written to costs nothing, unlike a pass to count the lines. */
     size_t room = (size_t)(rows->end - reading->layout.start.at) / LEAST_ROW_BYTES + 1;

@@ -41,7 +41,7 @@ static void describe_extras(FILE *out, const pt_file_reading *reading, const pt_
 
 static void describe_splits(FILE *out, const pt_file_reading *reading) {
     for (size_t i = 0; i < reading->split_count && i < PT_SPLITS_LISTED; i++) {
-        const pt_split *split = &reading->splits[i];
+        const pt_share_split *split = &reading->splits[i];
         fprintf(out, "%s %.4g:%.4g at %s",
                 i ? "," : "earlier prices are adjusted for splits:", fmax(split->ratio, 1),
                 fmax(1 / split->ratio, 1), pt_time_format(split->time).text);
@@ -97,11 +97,12 @@ static void describe_gaps(FILE *out, const pt_bar_file *file) {
     fputc('\n', out);
 }
 
-static void describe_skipped(FILE *out, const pt_tally *tally, const char *kind) {
-    if (tally->count == 1) fprintf(out, "skipped: line %zu, a row %s\n", tally->first_line, kind);
-    if (tally->count > 1)
-        fprintf(out, "skipped: %zu rows %s, such as line %zu\n", tally->count, kind,
-                tally->first_line);
+static void describe_skipped(FILE *out, const pt_skipped *skipped, const char *kind) {
+    if (skipped->count == 1)
+        fprintf(out, "skipped: line %zu, a row %s\n", skipped->first_line, kind);
+    if (skipped->count > 1)
+        fprintf(out, "skipped: %zu rows %s, such as line %zu\n", skipped->count, kind,
+                skipped->first_line);
 }
 
 char *pt_reading_describe(const pt_file_reading *reading, const pt_bar_file *file) {
@@ -119,6 +120,9 @@ char *pt_reading_describe(const pt_file_reading *reading, const pt_bar_file *fil
     describe_clock(out, reading);
     describe_gaps(out, file);
     describe_splits(out, reading);
+    if (file->wild_bar.open > 0)
+        fprintf(out, "in doubt: the bar of %s spans %.10g to %.10g\n",
+                pt_time_format(file->wild_bar.time).text, file->wild_bar.low, file->wild_bar.high);
     describe_skipped(out, &reading->unselected, "of another symbol");
     describe_skipped(out, &reading->priceless, "without prices");
     describe_skipped(out, &reading->repeated, "with a repeated time");

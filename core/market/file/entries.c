@@ -4,19 +4,19 @@
 #include "core/market/file/reading.h"
 
 bool pt_reading_has_prices(pt_file_reading *reading) {
-    pt_entry *entry = &reading->entries[reading->count];
+    pt_bar_entry *entry = &reading->entries[reading->count];
     pt_bar *bar = &entry->bar;
     if (bar->volume == -1) bar->volume = 0; /* Interactive Brokers' word for none. */
     /* Fractions mean pips or units of price, and taken for points they would hide the costs. */
     reading->spread_unread |=
         !(bar->spread >= 0 && bar->spread < 1e15 && bar->spread == (double)(int64_t)bar->spread);
     if (bar->open != 0 || bar->high != 0 || bar->low != 0 || bar->close != 0) return true;
-    pt_tally_add(&reading->priceless, entry->line);
+    pt_skipped_add(&reading->priceless, entry->line);
     return false;
 }
 
 pt_code pt_reading_keep_entry(pt_file_reading *reading, pt_error *err) {
-    pt_entry *entry = &reading->entries[reading->count];
+    pt_bar_entry *entry = &reading->entries[reading->count];
     pt_bar *bar = &entry->bar;
     const double shift_hours = reading->options->shift_hours;
     if (!isnan(shift_hours)) bar->time += llround(shift_hours * PT_HOUR);

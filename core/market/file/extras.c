@@ -13,7 +13,7 @@ static const char *const truths[] = {"false", "true", "no", "yes", NULL};
 
 /* Makes the row above the bars current, and returns the column of its first cell; R writes no
  * heading above its index. Without a header, that row has no cells. */
-static int seek_header(const pt_layout *layout, pt_rows *rows, const char *text) {
+static int seek_header(const pt_layout *layout, pt_csv *rows, const char *text) {
     pt_error ignored; /* These rows have been read before. */
     pt_place header = {0};
     pt_rows_seek(rows, layout->dialect, (pt_place){text, 0});
@@ -26,14 +26,14 @@ static int seek_header(const pt_layout *layout, pt_rows *rows, const char *text)
     return layout->index_unnamed;
 }
 
-static int find_heading(const pt_rows *header, const char *name, int from,
+static int find_heading(const pt_csv *header, const char *name, int from,
                         int (*compare)(const char *, const char *)) {
     for (int i = from; i < (int)header->count; i++)
         if (compare(header->cells[i], name) == 0) return i;
     return -1;
 }
 
-static pt_code find_input(const pt_rows *header, const char *name, int *column, pt_error *err) {
+static pt_code find_input(const pt_csv *header, const char *name, int *column, pt_error *err) {
     int (*compare)(const char *, const char *) =
         find_heading(header, name, 0, strcmp) >= 0 ? strcmp : strcasecmp;
     *column = find_heading(header, name, 0, compare);
@@ -48,7 +48,7 @@ static pt_code find_input(const pt_rows *header, const char *name, int *column, 
     return err->code;
 }
 
-static pt_code find_inputs(pt_file_reading *reading, const pt_rows *header, int first,
+static pt_code find_inputs(pt_file_reading *reading, const pt_csv *header, int first,
                            pt_bar_file *file, pt_error *err) {
     for (const char *at = reading->options->inputs; at && *at; at += *at == ',') {
         at += strspn(at, " ");
@@ -70,8 +70,8 @@ static bool is_input(const pt_file_reading *reading, size_t inputs, int column) 
     return false;
 }
 
-static pt_code list_unused(pt_file_reading *reading, const pt_rows *header, int first,
-                           size_t inputs, pt_error *err) {
+static pt_code list_unused(pt_file_reading *reading, const pt_csv *header, int first, size_t inputs,
+                           pt_error *err) {
     const pt_layout *layout = &reading->layout;
     size_t size, count = 0;
     FILE *out = open_memstream(&reading->unused, &size);
@@ -95,7 +95,7 @@ static pt_code list_unused(pt_file_reading *reading, const pt_rows *header, int 
     return fclose(out) == 0 ? PT_OK : pt_fail_memory(err);
 }
 
-pt_code pt_reading_find_extras(pt_file_reading *reading, pt_rows *rows, const char *text,
+pt_code pt_reading_find_extras(pt_file_reading *reading, pt_csv *rows, const char *text,
                                pt_bar_file *file, pt_error *err) {
     const int *columns = reading->layout.column;
     int first = seek_header(&reading->layout, rows, text);
@@ -142,7 +142,7 @@ double *pt_reading_extras_room(const pt_file_reading *reading, pt_bar_file *file
     return file->input_values + index * width;
 }
 
-pt_code pt_reading_read_extras(pt_file_reading *reading, const pt_rows *rows, pt_bar_file *file,
+pt_code pt_reading_read_extras(pt_file_reading *reading, const pt_csv *rows, pt_bar_file *file,
                                pt_error *err) {
     double *values = pt_reading_extras_room(reading, file);
     if (!values) return pt_fail_memory(err);

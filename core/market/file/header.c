@@ -12,7 +12,7 @@ typedef struct {
     char name[sizeof((pt_layout *)0)->name[0]];
 } heading;
 
-pt_column pt_header_lacks(const pt_rows *rows) {
+pt_column pt_header_lacks(const pt_csv *rows) {
     bool named[PT_COLUMNS + 1] = {0};
     for (size_t i = 0; i < rows->count; i++) named[pt_names_meaning(rows->cells[i]).column] = true;
     for (pt_column column = PT_COLUMN_OPEN; column <= PT_COLUMN_CLOSE; column++)
@@ -31,7 +31,7 @@ static int best_named(const heading *headings, int from, int count, pt_column co
 }
 
 /* A file of several symbols has several closes, and nothing says which is wanted. */
-static pt_code refuse_rivals(const pt_layout *layout, const heading *headings, const pt_rows *bar,
+static pt_code refuse_rivals(const pt_layout *layout, const heading *headings, const pt_csv *bar,
                              pt_error *err) {
     for (pt_column column = PT_COLUMN_OPEN; column <= PT_COLUMN_CLOSE; column++) {
         int chosen = layout->column[column];
@@ -81,7 +81,7 @@ static int find_part(const pt_layout *layout, const heading *headings, pt_time_p
     return -1;
 }
 
-static void choose_date(pt_layout *layout, const heading *headings, const pt_rows *bar) {
+static void choose_date(pt_layout *layout, const heading *headings, const pt_csv *bar) {
     int date = -1;
     date_merit best = NO_DATE;
     for (int i = 0; i < (int)layout->width; i++) {
@@ -101,7 +101,7 @@ static void choose_date(pt_layout *layout, const heading *headings, const pt_row
 
 /* The best-named cell, even a broken one, which the error will then name; or a clock that follows
  * the date. */
-static int find_clock(const pt_layout *layout, const heading *headings, const pt_rows *bar) {
+static int find_clock(const pt_layout *layout, const heading *headings, const pt_csv *bar) {
     int best = -1, date = layout->column[PT_COLUMN_DATE];
     pt_stamp stamp;
     if (pt_stamp_parse(pt_rows_cell(bar, date), &stamp) && stamp.epoch && !stamp.dated) return -1;
@@ -117,7 +117,7 @@ static int find_clock(const pt_layout *layout, const heading *headings, const pt
 }
 
 /* A bare hour goes on in the minute and the second, and any clock in an AM or PM after it. */
-static void choose_clock(pt_layout *layout, const heading *headings, const pt_rows *bar) {
+static void choose_clock(pt_layout *layout, const heading *headings, const pt_csv *bar) {
     int last = layout->column[PT_COLUMN_TIME] = find_clock(layout, headings, bar);
     if (last < 0) return;
     pt_sequel *sequel = &layout->sequel[PT_COLUMN_TIME];
@@ -132,7 +132,7 @@ static void choose_clock(pt_layout *layout, const heading *headings, const pt_ro
         sequel->column[sequel->count++] = last + 1;
 }
 
-static bool find_first_bar(const pt_layout *layout, pt_rows *rows, pt_error *err) {
+static bool find_first_bar(const pt_layout *layout, pt_csv *rows, pt_error *err) {
     while (pt_rows_next(rows, err))
         if (pt_layout_has_prices(layout, rows)) return true;
     if (!err->code)
@@ -152,14 +152,14 @@ static void choose_values(pt_layout *layout, const heading *headings) {
 
 /* R writes no heading above its index. */
 static bool lacks_first_heading(const pt_layout *layout, const heading *headings,
-                                const pt_rows *bar) {
+                                const pt_csv *bar) {
     return bar->count == layout->width + 1 && headings[0].meaning.column > PT_COLUMN_TIME &&
            *bar->cells[layout->width] && !pt_number_is(bar->cells[0]) &&
            headings[0].meaning.column <= PT_COLUMN_SPREAD;
 }
 
 /* There is room for one more heading before the first. */
-static pt_code assign(pt_layout *layout, heading *headings, pt_rows *rows, pt_error *err) {
+static pt_code assign(pt_layout *layout, heading *headings, pt_csv *rows, pt_error *err) {
     choose_values(layout, headings);
     if (!find_first_bar(layout, rows, err)) return err->code;
     if (lacks_first_heading(layout, headings, rows)) {
@@ -184,7 +184,7 @@ static pt_code assign(pt_layout *layout, heading *headings, pt_rows *rows, pt_er
     return PT_OK;
 }
 
-pt_code pt_header_read(pt_layout *layout, pt_rows *rows, pt_error *err) {
+pt_code pt_header_read(pt_layout *layout, pt_csv *rows, pt_error *err) {
     heading *headings = calloc(rows->count + 1, sizeof *headings);
     if (!headings) return pt_fail_memory(err);
     for (size_t i = 0; i < rows->count; i++) {

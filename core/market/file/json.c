@@ -6,6 +6,7 @@
 
 #include "base/charconv.h"
 #include "base/stamp.h"
+#include "base/words.h"
 #include "core/market/file/decode.h"
 #include "core/market/file/names.h"
 
@@ -15,6 +16,7 @@ typedef enum {
     LISTS,   /* [[time, open, ...], ...], perhaps beside "columns" and "index" */
     RECORDS, /* [{"time": ..., "open": ...}, ...] */
     BY_DATE, /* {"2024-03-13": {"open": ...}, ...} */
+    BY_ROW,  /* {"0": {"time": ..., "open": ...}, ...} */
     COLUMNS, /* {"time": [...], "open": [...]}, or with an object by date for each list */
 } shape;
 
@@ -69,8 +71,9 @@ static bool find_shape(json_t *value, shape *found) {
         return (json_array_size(first) >= FEWEST_CELLS && !is_container(first_of(first))) ||
                names_prices(first, false);
     }
-    *found = key && pt_stamp_evident(key) ? BY_DATE : COLUMNS;
-    return *found == BY_DATE ? names_prices(first, false) : names_prices(value, true);
+    const bool numbered = key && !key[pt_count_digits(key)] && names_prices(first, false);
+    *found = key && pt_stamp_evident(key) ? BY_DATE : numbered ? BY_ROW : COLUMNS;
+    return *found == COLUMNS ? names_prices(value, true) : names_prices(first, false);
 }
 
 /* Vendors wrap their candles in objects of their own. Keeps the first two tables. */
@@ -128,7 +131,7 @@ static void put_record(FILE *out, json_t *first, json_t *candle, const char *out
 
 static void put_records(FILE *out, const table *t) {
     json_t *first = first_of(t->candles), *candle;
-    if (t->shape == BY_DATE) put_text(out, "date");
+    if (t->shape != RECORDS) put_text(out, t->shape == BY_DATE ? "date" : "");
     put_record(out, first, NULL, NULL, true);
     size_t i;
     json_array_foreach(t->candles, i, candle) {

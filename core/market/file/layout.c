@@ -21,7 +21,7 @@ static size_t count_numbers_in(const char *text) {
 }
 
 /* Column numbers, 0,1,2, are too short to be taken for prices. */
-bool pt_layout_looks_priced(const pt_rows *rows) {
+bool pt_layout_looks_priced(const pt_csv *rows) {
     return pt_rows_count_numbers(rows, 3) >= 3 ||
            count_numbers_in(rows->cells[0]) >= (pt_is_digit(*rows->cells[0]) ? 8 : 10);
 }
@@ -32,7 +32,7 @@ static bool is_event(const char *cell) {
     return false;
 }
 
-bool pt_layout_has_prices(const pt_layout *layout, const pt_rows *rows) {
+bool pt_layout_has_prices(const pt_layout *layout, const pt_csv *rows) {
     if (pt_is_digit(*rows->cells[0]) && pt_is_digit(*pt_layout_cell(layout, rows, PT_COLUMN_CLOSE)))
         return true;
     if (pt_words_find(rows->cells[0], totals) >= 0) return false;
@@ -49,7 +49,7 @@ bool pt_layout_has_prices(const pt_layout *layout, const pt_rows *rows) {
     return !all_missing && pt_layout_looks_priced(rows);
 }
 
-const char *pt_layout_stamp(const pt_layout *layout, const pt_rows *rows, pt_column column,
+const char *pt_layout_stamp(const pt_layout *layout, const pt_csv *rows, pt_column column,
                             pt_joined *room) {
     const pt_sequel *sequel = &layout->sequel[column];
     if (sequel->count == 0) return pt_layout_cell(layout, rows, column);
@@ -72,13 +72,14 @@ bool pt_layout_uses(const pt_layout *layout, int column) {
 
 /* Symbols may stand under any heading or none. They are rather in capitals than other labels are.
  */
-static void guess_symbols(pt_layout *layout, const pt_rows *bar) {
+static void guess_symbols(pt_layout *layout, const pt_csv *bar) {
     int best = -1, best_merit = 0;
     for (int column = 0; column < (int)layout->width; column++) {
         const char *cell = pt_rows_cell(bar, column);
         if (!pt_is_letter(cell[strspn(cell, "#^$.0123456789")]) || pt_number_missing(cell) ||
             pt_number_is(cell) || pt_layout_uses(layout, column))
             continue;
+        if (layout->label_count < PT_MOST_LABELS) layout->labels[layout->label_count++] = column;
         int merit = 1 + !strpbrk(cell, "abcdefghijklmnopqrstuvwxyz ");
         if (merit <= best_merit) continue;
         best_merit = merit;
@@ -89,7 +90,7 @@ static void guess_symbols(pt_layout *layout, const pt_rows *bar) {
         best >= 0 && !(layout->assumed && best_merit > 1 && best < layout->column[PT_COLUMN_DATE]);
 }
 
-void pt_layout_finish(pt_layout *layout, const pt_rows *bar) {
+void pt_layout_finish(pt_layout *layout, const pt_csv *bar) {
     for (int column = 0; column < (int)bar->count; column++)
         if (*bar->cells[column]) layout->filled_width = column + 1;
     if (layout->column[PT_COLUMN_SYMBOL] < 0) guess_symbols(layout, bar);

@@ -14,6 +14,8 @@ typedef struct {
     char text[64];
 } pt_joined;
 
+enum { PT_MOST_LABELS = 8 };
+
 typedef struct {
     const pt_dialect *dialect;
     pt_place start;            /* Past any titles and the header. */
@@ -21,25 +23,27 @@ typedef struct {
     int column[PT_COLUMNS];    /* -1 where the file has none. */
     char name[PT_COLUMNS][40]; /* As in the header; empty without one. */
     pt_sequel sequel[PT_COLUMN_TIME + 1];
-    bool assumed;        /* Nothing names the columns, so they have the usual order. */
-    bool index_unnamed;  /* The header begins above the second column. */
-    bool symbol_guessed; /* Its column holds text, but may hold other labels. */
-    int filled_width;    /* That of the first bar, without empty cells at its end. */
+    bool assumed;               /* Nothing names the columns, so they have the usual order. */
+    bool index_unnamed;         /* The header begins above the second column. */
+    bool symbol_guessed;        /* Its column holds text, but may hold other labels. */
+    int labels[PT_MOST_LABELS]; /* If it was guessed, the first columns of text. */
+    size_t label_count;
+    int filled_width; /* That of the first bar, without empty cells at its end. */
 } pt_layout;
 
 /* Whether a row that does not fit is a damaged bar, or one with another separator, rather than a
  * title or a footer. */
-bool pt_layout_looks_priced(const pt_rows *rows);
+bool pt_layout_looks_priced(const pt_csv *rows);
 bool pt_layout_uses(const pt_layout *layout, int column);
 /* Completes a layout from its first bar, which is the current row. */
-void pt_layout_finish(pt_layout *layout, const pt_rows *bar);
+void pt_layout_finish(pt_layout *layout, const pt_csv *bar);
 /* Whether the current row has, or was meant to have, prices. A row that has none is no bar. */
-bool pt_layout_has_prices(const pt_layout *layout, const pt_rows *rows);
+bool pt_layout_has_prices(const pt_layout *layout, const pt_csv *rows);
 /* The date or the time of day as one text, which is put together in `room` if it has a sequel. */
-const char *pt_layout_stamp(const pt_layout *layout, const pt_rows *rows, pt_column column,
+const char *pt_layout_stamp(const pt_layout *layout, const pt_csv *rows, pt_column column,
                             pt_joined *room);
 
-static inline const char *pt_layout_cell(const pt_layout *layout, const pt_rows *rows,
+static inline const char *pt_layout_cell(const pt_layout *layout, const pt_csv *rows,
                                          pt_column column) {
     return pt_rows_cell(rows, layout->column[column]);
 }

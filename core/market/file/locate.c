@@ -37,7 +37,7 @@ static pt_code parse_columns(pt_layout *layout, const char *list, pt_error *err)
     return PT_OK;
 }
 
-static bool is_bar(const pt_layout *layout, const pt_rows *rows) {
+static bool is_bar(const pt_layout *layout, const pt_csv *rows) {
     for (pt_column column = PT_COLUMN_OPEN; column <= PT_COLUMN_CLOSE; column++)
         if (!pt_number_is(pt_layout_cell(layout, rows, column))) return false;
     pt_stamp stamp;
@@ -55,7 +55,7 @@ static bool is_clock(const char *cell, const char *next) {
 }
 
 /* It follows the close, or an adjusted close that is the same. */
-static void find_volume(pt_layout *layout, const pt_rows *rows) {
+static void find_volume(pt_layout *layout, const pt_csv *rows) {
     int close = layout->column[PT_COLUMN_CLOSE];
     int next = close + 1 + !strcmp(pt_rows_cell(rows, close), pt_rows_cell(rows, close + 1));
     const char *cell = pt_rows_cell(rows, next);
@@ -64,7 +64,7 @@ static void find_volume(pt_layout *layout, const pt_rows *rows) {
 }
 
 /* Tries the usual order on the current row: date, perhaps time, four prices, perhaps volume. */
-static bool assume_columns(pt_layout *layout, const pt_rows *rows) {
+static bool assume_columns(pt_layout *layout, const pt_csv *rows) {
     for (int date = 0; date <= LEADING_CELLS; date++) {
         bool timed = is_clock(pt_rows_cell(rows, date + 1), pt_rows_cell(rows, date + 2));
         layout->column[PT_COLUMN_DATE] = date;
@@ -86,7 +86,7 @@ typedef struct {
     size_t numbers_line; /* PT_TITLE_LINES if a header has no such row. */
 } start;
 
-static start try_dialect(const pt_layout *layout, pt_rows *rows, bool listed, size_t lines,
+static start try_dialect(const pt_layout *layout, pt_csv *rows, bool listed, size_t lines,
                          pt_error *err) {
     start found = {.numbers_line = PT_TITLE_LINES};
     while (pt_rows_next(rows, err) && rows->start.line < lines) {
@@ -103,7 +103,7 @@ static start try_dialect(const pt_layout *layout, pt_rows *rows, bool listed, si
 
 /* Takes the dialect under which numbers come soonest, and leaves its header or first bar current.
  */
-static pt_code find_start(pt_layout *layout, pt_rows *rows, const char *text, bool listed,
+static pt_code find_start(pt_layout *layout, pt_csv *rows, const char *text, bool listed,
                           pt_error *err) {
     pt_error first_failure = {0};
     start best = {.numbers_line = PT_TITLE_LINES};
@@ -127,7 +127,7 @@ static pt_code find_start(pt_layout *layout, pt_rows *rows, const char *text, bo
                             "four prices; " PT_NAMED("columns") " can say which column is which");
 }
 
-static size_t count_words(const pt_rows *rows) {
+static size_t count_words(const pt_csv *rows) {
     size_t count = 0;
     for (size_t i = 0; i < rows->count; i++)
         count += !pt_number_missing(rows->cells[i]) && !strpbrk(rows->cells[i], "0123456789");
@@ -136,7 +136,7 @@ static size_t count_words(const pt_rows *rows) {
 
 /* Without a known header, what lies above the first good bar may be a damaged bar, or a header
  * whose order is not the usual one. */
-static pt_code check_titles(pt_layout *layout, pt_rows *rows, const char *text, pt_error *err) {
+static pt_code check_titles(pt_layout *layout, pt_csv *rows, const char *text, pt_error *err) {
     pt_rows_seek(rows, layout->dialect, (pt_place){text, 0});
     while (pt_rows_next(rows, err) && rows->start.at < layout->start.at) {
         if (pt_layout_looks_priced(rows))
@@ -151,7 +151,7 @@ static pt_code check_titles(pt_layout *layout, pt_rows *rows, const char *text, 
     return err->code;
 }
 
-pt_code pt_locate_bars(pt_layout *layout, pt_rows *rows, const char *text, const char *columns,
+pt_code pt_locate_bars(pt_layout *layout, pt_csv *rows, const char *text, const char *columns,
                        pt_error *err) {
     *layout = (pt_layout){0};
     for (int column = 0; column < PT_COLUMNS; column++) layout->column[column] = -1;

@@ -6,5 +6,5 @@
 enum { PT_TITLE_LINES = 200 }; /* The header or the first bar must come within these. */
 
 /* `columns` is the user's list of them, or NULL. */
-pt_code pt_locate_bars(pt_layout *layout, pt_rows *rows, const char *text, const char *columns,
+pt_code pt_locate_bars(pt_layout *layout, pt_csv *rows, const char *text, const char *columns,
                        pt_error *err);

@@ -38,13 +38,13 @@ typedef struct {
 
 static bool several(unsigned set) { return (set & (set - 1)) != 0; }
 
-static void note_doubt(doubt *noted, const pt_rows *rows, const char *cell) {
+static void note_doubt(doubt *noted, const pt_csv *rows, const char *cell) {
     if (noted->line) return;
     noted->line = pt_rows_line(rows);
     snprintf(noted->text, sizeof noted->text, "%s", cell);
 }
 
-static void survey_date(survey *s, const pt_rows *rows, const char *cell) {
+static void survey_date(survey *s, const pt_csv *rows, const char *cell) {
     pt_stamp stamp;
     int64_t times[PT_READINGS] = {0};
     unsigned fits = 0;
@@ -67,7 +67,7 @@ static void survey_date(survey *s, const pt_rows *rows, const char *cell) {
     }
 }
 
-static void survey_number(survey *s, const pt_rows *rows, const char *cell) {
+static void survey_number(survey *s, const pt_csv *rows, const char *cell) {
     if (!cell[pt_count_digits(cell)]) return;
     double by_point, by_comma;
     unsigned fits = (pt_number_parse(cell, '.', &by_point) ? POINT : 0) |
@@ -77,7 +77,7 @@ static void survey_number(survey *s, const pt_rows *rows, const char *cell) {
 }
 
 /* Returns whether a later row may tell more: a date at midnight may be the first of many times. */
-static bool survey_clock(survey *s, const pt_rows *rows, const char *date, const char *clock) {
+static bool survey_clock(survey *s, const pt_csv *rows, const char *date, const char *clock) {
     pt_stamp stamp;
     pt_stamp_split(date, &stamp);
     s->clock_apart = stamp.seconds == 0;
@@ -94,7 +94,7 @@ static bool survey_clock(survey *s, const pt_rows *rows, const char *date, const
 }
 
 /* Returns whether anything is still open. */
-static bool survey_row(survey *s, const pt_layout *layout, const pt_rows *rows) {
+static bool survey_row(survey *s, const pt_layout *layout, const pt_csv *rows) {
     pt_joined rooms[2];
     const char *date = pt_layout_stamp(layout, rows, PT_COLUMN_DATE, &rooms[0]);
     const char *clock = pt_layout_stamp(layout, rows, PT_COLUMN_TIME, &rooms[1]);
@@ -168,7 +168,7 @@ static pt_code choose_clock(const survey *s, const pt_layout *layout, const char
 /* A spreadsheet may group a volume's thousands with the prices' decimal mark, as in 65.937. That
  * shows where a volume fits no other reading, where it counts ticks, or where all have three
  * decimals except for those below a thousand, which have none. */
-static char choose_volume_decimal(const pt_layout *layout, pt_rows *rows, char own, bool given,
+static char choose_volume_decimal(const pt_layout *layout, pt_csv *rows, char own, bool given,
                                   pt_error *err) {
     char other = own == '.' ? ',' : '.';
     bool fits_other_only = false, ungrouped = false, small = false;
@@ -194,7 +194,7 @@ static char choose_volume_decimal(const pt_layout *layout, pt_rows *rows, char o
     return fits_other_only || grouped ? other : own;
 }
 
-pt_code pt_notation_find(pt_notation *notation, const pt_layout *layout, pt_rows *rows,
+pt_code pt_notation_find(pt_notation *notation, const pt_layout *layout, pt_csv *rows,
                          const pt_bar_options *options, pt_error *err) {
     survey s = {.readings = (1 << PT_READINGS) - 1,
                 .marks = POINT | COMMA,

@@ -17,5 +17,5 @@ typedef struct {
 extern const char *const pt_date_orders[];
 
 /* Reads as many rows as it takes to rule out all ways but one; fails if that never happens. */
-pt_code pt_notation_find(pt_notation *notation, const pt_layout *layout, pt_rows *rows,
+pt_code pt_notation_find(pt_notation *notation, const pt_layout *layout, pt_csv *rows,
                          const pt_bar_options *options, pt_error *err);

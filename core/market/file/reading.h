@@ -7,12 +7,12 @@
 typedef struct {
     pt_bar bar;
     size_t line;
-} pt_entry;
+} pt_bar_entry;
 
 /* Rows of one kind. */
 typedef struct {
     size_t count, first_line;
-} pt_tally;
+} pt_skipped;
 
 enum { PT_SYMBOLS_LISTED = 8, PT_SPLITS_LISTED = 8 };
 
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     int64_t time;
     double ratio; /* New shares for each old one. */
-} pt_split;
+} pt_share_split;
 
 /* While a file with a column for either is read, these follow each bar's inputs. */
 enum { PT_EXTRA_ADJUSTED, PT_EXTRA_SPLIT, PT_SPLIT_EXTRAS };
@@ -35,35 +35,37 @@ typedef struct {
     const pt_bar_options *options;
     pt_layout layout;
     pt_notation notation;
-    pt_entry *entries;
+    pt_bar_entry *entries;
     size_t count, falls; /* A fall is a time before that of the row above. */
     bool json, sheet, zoned, epochs;
     bool spread_unread; /* The column does not hold whole points. */
-    pt_tally priceless, repeated, unselected;
+    pt_skipped priceless, repeated, unselected;
     pt_symbols symbols;
     int extra_columns[PT_MOST_INPUTS];
     size_t extra_count; /* For each bar: its inputs, and perhaps PT_SPLIT_EXTRAS more. */
     char *unused;       /* The other columns' names. */
     size_t padding, split_count;
     int64_t first_padding;
-    pt_split splits[PT_SPLITS_LISTED];
+    pt_share_split splits[PT_SPLITS_LISTED];
 } pt_file_reading;
 
 static inline bool pt_reading_newest_first(const pt_file_reading *reading) {
     return reading->falls > 0 && reading->falls == reading->count - 1;
 }
 
-static inline void pt_tally_add(pt_tally *tally, size_t line) {
-    if (tally->count++ == 0) tally->first_line = line;
+static inline void pt_skipped_add(pt_skipped *skipped, size_t line) {
+    if (skipped->count++ == 0) skipped->first_line = line;
 }
 
 /* The steps, in their order. */
 
+/* If the column that was guessed to hold symbols never changes, takes another of text that does. */
+void pt_reading_find_symbols(pt_file_reading *reading, pt_csv *rows);
 /* Names the file's inputs, and finds their columns and the unused ones. */
-pt_code pt_reading_find_extras(pt_file_reading *reading, pt_rows *rows, const char *text,
+pt_code pt_reading_find_extras(pt_file_reading *reading, pt_csv *rows, const char *text,
                                pt_bar_file *file, pt_error *err);
 /* Makes a checked entry of each selected row that has prices, in the file's order. */
-pt_code pt_reading_collect(pt_file_reading *reading, pt_rows *rows, pt_bar_file *file,
+pt_code pt_reading_collect(pt_file_reading *reading, pt_csv *rows, pt_bar_file *file,
                            pt_error *err);
 /* Turns the entries into the file's bars, oldest first and one for each time, and checks an assumed
  * order of columns. */
@@ -87,11 +89,14 @@ bool pt_reading_needs_text(const pt_file_reading *reading, const pt_sheet *sheet
 pt_code pt_reading_collect_sheet(pt_file_reading *reading, const pt_sheet *sheet, pt_bar_file *file,
                                  pt_error *err);
 
+/* As pt_reading_find_symbols. */
+void pt_reading_find_sheet_symbols(pt_file_reading *reading, const pt_sheet *sheet);
+
 /* Parts of collecting. */
 
 /* Returns the next entry's bar, as zeros. */
 static inline pt_bar *pt_reading_begin_entry(pt_file_reading *reading, size_t line) {
-    reading->entries[reading->count] = (pt_entry){.line = line};
+    reading->entries[reading->count] = (pt_bar_entry){.line = line};
     return &reading->entries[reading->count].bar;
 }
 
@@ -110,5 +115,5 @@ pt_code pt_reading_check_symbols(const pt_file_reading *reading, pt_error *err);
 /* Where that entry's extras go; NULL without memory. */
 double *pt_reading_extras_room(const pt_file_reading *reading, pt_bar_file *file);
 /* Stores the current row's extras as those of the next entry. */
-pt_code pt_reading_read_extras(pt_file_reading *reading, const pt_rows *rows, pt_bar_file *file,
+pt_code pt_reading_read_extras(pt_file_reading *reading, const pt_csv *rows, pt_bar_file *file,
                                pt_error *err);

@@ -17,20 +17,20 @@ static pt_place past_line(pt_place place, size_t size) {
     return (pt_place){next + (*next == '\n'), place.line + 1};
 }
 
-pt_rows *pt_rows_new(const char *end) {
-    pt_rows *rows = calloc(1, sizeof *rows);
+pt_csv *pt_rows_new(const char *end) {
+    pt_csv *rows = calloc(1, sizeof *rows);
     if (!rows) return NULL;
     rows->end = end;
     csv_init(&rows->parser, CSV_REPALL_NL);
     return rows;
 }
 
-void pt_rows_free(pt_rows *rows) {
+void pt_rows_free(pt_csv *rows) {
     if (rows) csv_free(&rows->parser);
     free(rows);
 }
 
-void pt_rows_seek(pt_rows *rows, const pt_dialect *dialect, pt_place place) {
+void pt_rows_seek(pt_csv *rows, const pt_dialect *dialect, pt_place place) {
     csv_fini(&rows->parser, NULL, NULL, NULL);
     csv_set_delim(&rows->parser, (unsigned char)dialect->separator);
     csv_set_quote(&rows->parser, dialect->quoting ? '"' : '\0');
@@ -46,7 +46,7 @@ static bool is_padding(char c) {
 }
 
 /* The text is the row's own, and the byte after it may be overwritten. */
-static inline void add_cell(pt_rows *rows, char *text, size_t size) {
+static inline void add_cell(pt_csv *rows, char *text, size_t size) {
     for (; size > 0 && is_padding(*text); size--) text++;
     while (size > 0 && is_padding(text[size - 1])) size--;
     text[size] = '\0';
@@ -57,7 +57,7 @@ static inline void add_cell(pt_rows *rows, char *text, size_t size) {
 
 /* Takes a row that is one whole line, with quotes only around cells. Nearly all are, and libcsv is
  * several times slower. It searches the line, as searching the copy would wait for each NUL. */
-static bool split_simple(pt_rows *rows) {
+static bool split_simple(pt_csv *rows) {
     const char *line = rows->start.at, separator = rows->dialect->separator;
     size_t size = strcspn(line, "\r\n");
     if (size >= PT_ROW_BYTES || !line[size]) return false;
@@ -77,18 +77,18 @@ static bool split_simple(pt_rows *rows) {
 }
 
 static void copy_cell(void *bytes, size_t size, void *context) {
-    pt_rows *rows = context;
+    pt_csv *rows = context;
     add_cell(rows, memcpy(rows->text + rows->used, bytes, size), size);
     rows->used += size + 1;
 }
 
 static void end_row(int terminator, void *context) {
     (void)terminator;
-    ((pt_rows *)context)->complete = true;
+    ((pt_csv *)context)->complete = true;
 }
 
 /* Whether a cell holds a line break and then what looks like a further row. */
-static bool swallowed_a_row(const pt_rows *rows) {
+static bool swallowed_a_row(const pt_csv *rows) {
     for (size_t i = 0; i < rows->count; i++) {
         size_t numbers = 0;
         for (const char *at = strchr(rows->cells[i], '\n'); at && *at; at++)
@@ -99,7 +99,7 @@ static bool swallowed_a_row(const pt_rows *rows) {
 }
 
 /* libcsv is fed line by line, so that the line of each row is known. */
-static pt_code split_any(pt_rows *rows, pt_error *err) {
+static pt_code split_any(pt_csv *rows, pt_error *err) {
     rows->count = rows->used = 0;
     rows->complete = false;
     while (!rows->complete) {
@@ -123,7 +123,7 @@ static pt_code split_any(pt_rows *rows, pt_error *err) {
     return PT_OK;
 }
 
-bool pt_rows_next(pt_rows *rows, pt_error *err) {
+bool pt_rows_next(pt_csv *rows, pt_error *err) {
     err->code = PT_OK;
     while (rows->next.at < rows->end) {
         rows->start = rows->next;
@@ -138,7 +138,7 @@ bool pt_rows_next(pt_rows *rows, pt_error *err) {
     return false;
 }
 
-size_t pt_rows_count_numbers(const pt_rows *rows, size_t shortest) {
+size_t pt_rows_count_numbers(const pt_csv *rows, size_t shortest) {
     size_t count = 0;
     for (size_t i = 0; i < rows->count; i++)
         count += strlen(rows->cells[i]) >= shortest && pt_number_is(rows->cells[i]);

@@ -34,21 +34,21 @@ typedef struct {
     bool complete;
     size_t used;
     char text[PT_ROW_BYTES + 2];
-} pt_rows;
+} pt_csv;
 
 /* Over a text whose NUL is at `end`. NULL without memory. Seek before reading. */
-pt_rows *pt_rows_new(const char *end);
-void pt_rows_free(pt_rows *rows);
-void pt_rows_seek(pt_rows *rows, const pt_dialect *dialect, pt_place place);
+pt_csv *pt_rows_new(const char *end);
+void pt_rows_free(pt_csv *rows);
+void pt_rows_seek(pt_csv *rows, const pt_dialect *dialect, pt_place place);
 /* Reads the next row that is not blank. Returns false at the end, with err->code PT_OK, or on an
  * error. */
-bool pt_rows_next(pt_rows *rows, pt_error *err);
+bool pt_rows_next(pt_csv *rows, pt_error *err);
 /* The cells of the current row that are numbers of at least so many characters. */
-size_t pt_rows_count_numbers(const pt_rows *rows, size_t shortest);
+size_t pt_rows_count_numbers(const pt_csv *rows, size_t shortest);
 
 /* Empty where the row has no such column, as for -1. */
-static inline const char *pt_rows_cell(const pt_rows *rows, int column) {
+static inline const char *pt_rows_cell(const pt_csv *rows, int column) {
     return (size_t)column < rows->count ? rows->cells[column] : "";
 }
 
-static inline size_t pt_rows_line(const pt_rows *rows) { return rows->start.line + 1; }
+static inline size_t pt_rows_line(const pt_csv *rows) { return rows->start.line + 1; }

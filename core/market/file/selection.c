@@ -23,6 +23,67 @@ static void note(pt_symbols *symbols, const char *symbol) {
         memcpy(symbols->names[symbols->count++], name, sizeof name);
 }
 
+enum { FIRST_ROWS = 8, PLACES = 64 }; /* The rows by which columns of text are judged. */
+
+typedef struct {
+    pt_symbols seen;
+    size_t changes;
+} label;
+
+static void note_label(label *l, const char *cell) {
+    if (!*cell) return;
+    note(&l->seen, cell);
+    l->changes += l->seen.changed;
+}
+
+/* Symbols that follow one another change less often than a label such as the weekday. */
+static void choose_label(pt_file_reading *reading, const label *labels) {
+    pt_layout *layout = &reading->layout;
+    const label *best = NULL;
+    for (const label *l = labels; l < labels + layout->label_count; l++) {
+        if (layout->labels[l - labels] == layout->column[PT_COLUMN_SYMBOL] &&
+            (l->changes > 0 || is_listed(reading->options->select, l->seen.names[0])))
+            return;
+        if (l->changes > 0 && (!best || l->changes < best->changes)) best = l;
+    }
+    if (!best) return;
+    layout->column[PT_COLUMN_SYMBOL] = layout->labels[best - labels];
+    layout->symbol_guessed = true;
+}
+
+void pt_reading_find_symbols(pt_file_reading *reading, pt_csv *rows) {
+    const pt_layout *layout = &reading->layout;
+    if (layout->label_count < 2) return;
+    label labels[PT_MOST_LABELS] = {0};
+    const char *start = layout->start.at;
+    for (size_t place = 0; place <= PLACES; place++) {
+        const char *at = start + (size_t)(rows->end - start) * place / PLACES;
+        while (at > start && strchr("\r\n", *at)) at--;
+        while (at > start && !strchr("\r\n", at[-1])) at--;
+        pt_error ignored; /* Collecting will name it. */
+        pt_rows_seek(rows, layout->dialect, (pt_place){at, 0});
+        for (size_t n = place ? 1 : FIRST_ROWS; n > 0 && pt_rows_next(rows, &ignored); n--)
+            for (size_t i = 0; i < layout->label_count && pt_layout_has_prices(layout, rows); i++)
+                note_label(&labels[i], pt_rows_cell(rows, layout->labels[i]));
+    }
+    choose_label(reading, labels);
+}
+
+void pt_reading_find_sheet_symbols(pt_file_reading *reading, const pt_sheet *sheet) {
+    const pt_layout *layout = &reading->layout;
+    if (layout->label_count < 2) return;
+    label labels[PT_MOST_LABELS] = {0};
+    for (size_t n = 0; n < FIRST_ROWS + PLACES; n++) {
+        size_t row = n < FIRST_ROWS ? n : (sheet->rows - 1) * (n - FIRST_ROWS + 1) / PLACES;
+        char room[PT_SHEET_CELL_BYTES];
+        for (size_t i = 0; i < layout->label_count && row < sheet->rows; i++)
+            if ((size_t)layout->labels[i] < sheet->width)
+                note_label(&labels[i],
+                           pt_sheet_text(&sheet->columns[layout->labels[i]], row, room));
+    }
+    choose_label(reading, labels);
+}
+
 bool pt_reading_selects(pt_file_reading *reading, const char *symbol) {
     pt_symbols *symbols = &reading->symbols;
     const char *list = reading->options->select;
@@ -31,7 +92,7 @@ bool pt_reading_selects(pt_file_reading *reading, const char *symbol) {
     if (!list || strcasecmp(list, "any") == 0 ||
         is_listed(list, *symbol ? symbol : symbols->names[symbols->current]))
         return true;
-    pt_tally_add(&reading->unselected, reading->entries[reading->count].line);
+    pt_skipped_add(&reading->unselected, reading->entries[reading->count].line);
     return false;
 }
 
@@ -67,6 +128,11 @@ pt_code pt_reading_check_symbols(const pt_file_reading *reading, pt_error *err) 
     pt_fail(err, PT_ERR_INVALID,
             "column %d holds several symbols:", reading->layout.column[PT_COLUMN_SYMBOL] + 1);
     list_symbols(symbols, err);
-    return pt_error_append(err, "; choose one with %s %s, or give %s any if they are one market",
-                           PT_NAMED("select"), symbols->names[0], PT_NAMED("select"));
+    const char *name = symbols->names[0];
+    const char *quote = strchr(name, '\'')                      ? "\""
+                        : strpbrk(name, " !\"#$&()*;<>?[\\`|~") ? "'"
+                                                                : "";
+    return pt_error_append(err,
+                           "; choose one with %s %s%s%s, or give %s any if they are one market",
+                           PT_NAMED("select"), quote, name, quote, PT_NAMED("select"));
 }

@@ -106,6 +106,7 @@ pt_code pt_reading_collect_sheet(pt_file_reading *reading, const pt_sheet *sheet
     reading->entries = pt_host_allocate(sheet->rows * sizeof *reading->entries);
     if (!reading->entries) return pt_fail_memory(err);
     reading->notation.clock_apart = false;
+    pt_reading_find_sheet_symbols(reading, sheet);
     for (size_t row = 0; row < sheet->rows; row++)
         if (take_row(reading, sheet, row, file, err))
             return pt_error_prefix(err, "line %zu", row + PT_SHEET_FIRST_LINE);

@@ -14,7 +14,10 @@ static const char *const jump_rules[] = {"splits", "real", NULL};
 static const double usual_splits[] = {2, 2.5, 3, 4, 5, 6, 7, 8, 10, 12, 15};
 static const double small_split = 1.15;
 
-enum { VOLUME_BARS = 20 };
+enum {
+    VOLUME_BARS = 20,
+    FEWEST_TRADED_BARS = 64, /* No model decides on fewer. */
+};
 
 /* Of a jump and its inverse, the one above 1. */
 static double size_of(double ratio) { return ratio < 1 ? 1 / ratio : ratio; }
@@ -40,22 +43,41 @@ static double nearest_fraction(double ratio) {
 }
 
 /* The adjusted close also steps at each cash dividend, but by less than most splits, and not by
- * just 5% or 10% as at a dividend in shares. */
+ * just 9:8 or 5% as at a small split or a dividend in shares. */
 static double split_of_step(double step) {
-    double in_shares = rint(20 * step) / 20;
+    static const double in_shares[] = {21. / 20, 11. / 10, 10. / 9, 9. / 8, 8. / 7, 23. / 20};
     if (size_of(step) > small_split) return nearest_fraction(step);
-    return in_shares > 1 && fabs(step - in_shares) < 3e-4 ? in_shares : 1;
+    for (size_t i = 0; i < sizeof in_shares / sizeof *in_shares; i++)
+        if (fabs(size_of(step) - in_shares[i]) < 3e-4)
+            return step > 1 ? in_shares[i] : 1 / in_shares[i];
+    return 1;
 }
 
-/* New shares for each old one by the file's own columns, or 1. */
-static double stated_split(const pt_bar *bar, size_t inputs, double jump) {
-    const double *extras = bar->inputs + inputs, *before = bar[-1].inputs + inputs;
-    double listed = extras[PT_EXTRA_SPLIT];
-    if (listed > 0 && explains(listed, jump)) return listed;
-    if (listed > 0 && explains(1 / listed, jump)) return 1 / listed;
-    double step =
-        extras[PT_EXTRA_ADJUSTED] / bar->close / (before[PT_EXTRA_ADJUSTED] / bar[-1].close);
-    return explains(step, jump) ? split_of_step(step) : 1;
+/* The adjusted close over the close, on either side of a bar's open. Cells may be empty. */
+typedef struct {
+    double before, after;
+    size_t next; /* The bar after the one that gave `after`. */
+} adjustment;
+
+static void move_to(adjustment *a, const pt_bar_file *file, size_t t) {
+    if (a->next > t) return;
+    a->before = a->after;
+    for (a->after = NAN; !(a->after > 0) && a->next < file->count; a->next++) {
+        const pt_bar *bar = &file->bars[a->next];
+        a->after = bar->inputs[file->input_count + PT_EXTRA_ADJUSTED] / bar->close;
+    }
+}
+
+/* New shares for each old one by the file's own columns, or 1. A step explains only one jump. */
+static double stated_split(const pt_bar_file *file, size_t t, adjustment *a, double jump) {
+    double listed = file->bars[t].inputs[file->input_count + PT_EXTRA_SPLIT];
+    double step = a->after / a->before;
+    double ratio = listed > 0 && explains(listed, jump)           ? listed
+                   : listed > 0 && explains(1 / listed, jump)     ? 1 / listed
+                   : size_of(step) > 1.04 && explains(step, jump) ? split_of_step(step)
+                                                                  : 1;
+    if (ratio != 1) a->before = a->after;
+    return ratio;
 }
 
 static double guessed_split(double jump) {
@@ -101,17 +123,45 @@ typedef struct {
     double ratio, volume_ratio;
 } split;
 
-static pt_code find_splits(const pt_file_reading *reading, const pt_bar_file *file, jump_rule rule,
+/* A vendor may leave the open of a split's bar on the old scale, and with it the high or the low.
+ */
+static void mend_split_bar(pt_bar *bar, double ratio) {
+    double *prices[] = {&bar->open, &bar->high, &bar->low};
+    for (size_t i = 0; i < 3; i++)
+        if (size_of(*prices[i] / ratio / bar->close) < size_of(*prices[i] / bar->close))
+            *prices[i] /= ratio;
+    bar->high = fmax(bar->high, fmax(bar->open, bar->close));
+    bar->low = fmin(bar->low, fmin(bar->open, bar->close));
+}
+
+static bool is_wild(const pt_bar *bar) {
+    return bar->high > 1.6 * bar->low && (is_suspect(bar->close / bar->open) ||
+                                          is_suspect(bar->high / fmax(bar->open, bar->close)) ||
+                                          is_suspect(bar->low / fmin(bar->open, bar->close)));
+}
+
+static pt_code find_splits(const pt_file_reading *reading, pt_bar_file *file, jump_rule rule,
                            split **splits, size_t *count, pt_error *err) {
     bool stated = reading->extra_count > file->input_count;
-    for (size_t t = 1; t < file->count; t++) {
-        const pt_bar *bar = &file->bars[t];
-        double jump = bar->open / bar[-1].close;
-        double ratio = stated ? stated_split(bar, file->input_count, jump) : 1;
+    bool doubts = rule != REAL && file->count >= FEWEST_TRADED_BARS;
+    adjustment adjusted = {.after = NAN};
+    for (size_t t = 0; t < file->count; t++) {
+        pt_bar *bar = &file->bars[t];
+        if (stated) move_to(&adjusted, file, t);
+        double jump = t > 0 ? bar->open / bar[-1].close : 1;
+        double ratio = stated ? stated_split(file, t, &adjusted, jump) : 1;
         if (rule != REAL && is_suspect(jump * ratio)) {
             if (rule == ASK) return refuse_jump(bar, err);
             ratio *= guessed_split(jump * ratio);
         }
+        /* The newest close may simply be wrong: no later bar bears it out. */
+        if (ratio == 1 && (stated || rule == SPLITS) && t > 0 && t + 1 < file->count) {
+            jump = bar->close / bar->open;
+            if (stated) ratio = stated_split(file, t, &adjusted, jump);
+            if (ratio == 1 && rule == SPLITS && is_suspect(jump)) ratio = guessed_split(jump);
+            if (ratio != 1) mend_split_bar(bar, ratio);
+        }
+        if (doubts && is_wild(bar) && file->wild_bar.open == 0) file->wild_bar = *bar;
         if (ratio == 1) continue;
         if (!*splits && !(*splits = calloc(file->count, sizeof **splits)))
             return pt_fail_memory(err);
@@ -137,7 +187,7 @@ pt_code pt_reading_adjust_splits(pt_file_reading *reading, pt_bar_file *file, pt
             if (pt_check_bar(&file->bars[t], err)) rc = pt_error_prefix(err, "adjusted for splits");
         }
         if (i < PT_SPLITS_LISTED)
-            reading->splits[i] = (pt_split){file->bars[splits[i].bar].time, splits[i].ratio};
+            reading->splits[i] = (pt_share_split){file->bars[splits[i].bar].time, splits[i].ratio};
     }
     reading->split_count = count;
     if (count) { /* Nobody quoted the digits that the rescaled prices have. */

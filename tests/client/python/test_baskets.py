@@ -118,6 +118,7 @@ def test_a_market_that_begins_late_is_left_out_of_training_but_traded(faint, tmp
         ("--bars {bars}/M01.csv --preset article", "markets do not share"),
         ("--per-market {tmp}/stranger.yaml", "stranger.yaml:1: no market has the name EURUSD"),
         ("--per-market {tmp}/typo.yaml", "typo.yaml:1: sprad"),
+        ("--per-market {tmp}/blank.yaml", "blank.yaml:2: swap-long: expected"),
         ("--bars {bars}/M01.csv --per-market {tmp}/unit.yaml", "M01: --fee 0.001 is in points"),
     ],
 )
@@ -129,6 +130,7 @@ def test_what_is_no_basket_is_refused_with_the_cause(faint, tmp_path, flags, cau
     (tmp_path / "empty").mkdir()
     (tmp_path / "stranger.yaml").write_text("EURUSD: {spread: 8}")
     (tmp_path / "typo.yaml").write_text("M00: {sprad: 8}")
+    (tmp_path / "blank.yaml").write_text("M00:\n  swap-long:\n")
     (tmp_path / "unit.yaml").write_text("M01: {fee: 0.001}")
     words = flags.format(tmp=tmp_path, bars=folder).split()
     with pytest.raises(RuntimeError, match=cause):

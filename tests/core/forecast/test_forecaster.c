@@ -224,7 +224,20 @@ START_TEST(a_net_for_one_head_gives_the_same_bits) {
     pt_forecaster_close(&one);
 }
 
+START_TEST(prices_or_volumes_that_are_far_too_small_are_out_of_range) {
+    enum { VOLUME = 3 };
+    open_model(ARTICLE);
+    float *variances = pt_model_input_norm(model, PT_HEAD_OUTLOOKS, 0).variance;
+    for (size_t age = 0; age < PT_TEST_HISTORY; age++)
+        variances[age * PT_TEST_FEATURES + VOLUME] = 1;
+    ck_assert(!choice_at(LAST).out_of_range);
+    if (_i == 0) scale_prices(0, BARS, 0.01);
+    for (size_t t = 0; _i > 0 && t < BARS; t++) bars[t].volume *= _i == 1 ? 0.001 : 0;
+    ck_assert(choice_at(LAST).out_of_range);
+}
+
 void pt_test_add(TCase *tests) {
+    tcase_add_loop_test(tests, prices_or_volumes_that_are_far_too_small_are_out_of_range, 0, 3);
     tcase_add_checked_fixture(tests, NULL, release);
     tcase_add_loop_test(tests, the_scale_of_prices_changes_nothing, 0, 2);
     tcase_add_loop_test(tests, later_bars_the_account_and_the_cost_change_no_forecast, 0, 2);

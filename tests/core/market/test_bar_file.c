@@ -1,5 +1,6 @@
 /* The kinds of file that are read, and those that are refused. */
 #include "core/market/bar_file.h"
+#include "tests/support/bar_text.h"
 #include "tests/support/suite.h"
 #include "tests/support/trading.h"
 
@@ -24,7 +25,7 @@ static char *clean_text(const pt_bar *bars, size_t count) {
 static char *outcome(const char *text, size_t size, const pt_bar_options *options) {
     pt_bar_file file;
     pt_error err;
-    if (pt_bar_file_parse(&file, text, size, options, &err))
+    if (pt_test_parse_bars(&file, text, size, options, &err))
         return pt_test_format("%s", err.message);
     char *result = pt_test_format("%s%s", clean_text(file.bars, file.count), file.summary);
     pt_bar_file_free(&file);
@@ -329,7 +330,7 @@ START_TEST(a_large_file_keeps_its_bars_and_its_line_numbers) {
     fflush(out);
     pt_bar_file file;
     pt_error err;
-    pt_test_ok(pt_bar_file_parse(&file, text, size, NULL, &err) == PT_OK, &err);
+    pt_test_ok(pt_test_parse_bars(&file, text, size, NULL, &err) == PT_OK, &err);
     ck_assert(file.count == COUNT &&
               memcmp((char *)file.bars, (char *)bars, COUNT * sizeof *bars) == 0);
     fputs("2030-01-01,2,1,3,2,0,0\n", out);

@@ -3,6 +3,8 @@
 #include "base/random.h"
 #include "core/market/bar_file.h"
 #include "core/market/candles.h"
+#include "core/market/synthetic.h"
+#include "core/market/tick.h"
 #include "tests/support/suite.h"
 #include "tests/support/trading.h"
 
@@ -45,12 +47,44 @@ START_TEST(real_markets_are_tradable) {
         pt_error err;
         pt_test_ok(pt_bar_file_read(&file, found.gl_pathv[i], NULL, &err) == PT_OK, &err);
         ck_assert_msg(!*refusal(file.bars, file.count), "%s", found.gl_pathv[i]);
+        pt_test_ok(!pt_bar_file_check_jumps(&file, &err), &err);
+        ck_assert_msg(!strstr(file.summary, "only fill the time"), "%s", found.gl_pathv[i]);
+        for (size_t t = 256; t < file.count; t += 256)
+            if (pt_tick_bounce(file.bars, t) > 0) ck_abort_msg("%s bounces", found.gl_pathv[i]);
         pt_bar_file_free(&file);
     }
     globfree(&found);
 }
 
+START_TEST(averaged_closes_are_refused) {
+    pt_bar *bars = pt_test_bars(COUNT);
+    for (pt_bar *bar = bars + 1; bar < bars + COUNT; bar++) {
+        bar->close = (bar->open + bar->high + bar->low + bar->close) / 4;
+        bar->open = bar[-1].close;
+        bar->high = fmax(bar->high, bar->open);
+        bar->low = fmin(bar->low, bar->open);
+    }
+    pt_test_contains(refusal(bars, COUNT), "prices are averages");
+    free(bars);
+}
+
+START_TEST(stale_opens_are_refused) {
+    pt_bar *bars = pt_test_bars(COUNT);
+    for (pt_bar *bar = bars + COUNT - 1; bar >= bars + _i; bar--) bar->open = bar[-_i].open;
+    ck_assert_str_ne(refusal(bars, COUNT), "");
+    free(bars);
+}
+
+START_TEST(planted_momentum_is_tradable) {
+    pt_bar *bars = pt_synthetic_bars(&(pt_synthetic){.edge = PT_EDGE_LAG, .lag = _i}, 200000);
+    ck_assert_str_eq(refusal(bars, 200000), "");
+    free(bars);
+}
+
 void pt_test_add(TCase *tests) {
+    tcase_add_test(tests, averaged_closes_are_refused);
+    tcase_add_loop_test(tests, stale_opens_are_refused, 1, 4);
+    tcase_add_loop_test(tests, planted_momentum_is_tradable, 0, 2);
     tcase_add_loop_test(tests, heikin_ashi_candles_are_refused_though_rounded, 0, 2);
     tcase_add_test(tests, renko_bricks_are_refused);
     tcase_add_test(pt_test_with_data(), real_markets_are_tradable);

@@ -5,6 +5,7 @@
 #include "core/market/bar_file.h"
 #include "core/market/file/decode.h"
 #include "core/market/file/locate.h"
+#include "tests/support/bar_text.h"
 #include "tests/support/suite.h"
 
 typedef struct {
@@ -23,7 +24,7 @@ static const style styles[] = {{',', true, "\r\n", toupper},
 static void check_answers(const char *name, const char *bytes, size_t size, const char *answers) {
     pt_bar_file file;
     pt_error err;
-    ck_assert_msg(!pt_bar_file_parse(&file, bytes, size, NULL, &err), "%s: %s", name, err.message);
+    ck_assert_msg(!pt_test_parse_bars(&file, bytes, size, NULL, &err), "%s: %s", name, err.message);
     const pt_bar *first = file.bars, *last = first + file.count - 1;
     char *start = pt_test_format("%zu,%s,%s,%d,", file.count, pt_time_format(first->time).text,
                                  pt_time_format(last->time).text, (int)file.timeframe_seconds);
@@ -41,7 +42,7 @@ static void check_answers(const char *name, const char *bytes, size_t size, cons
     pt_bar_file_free(&file);
 }
 
-static void write_row(FILE *out, const pt_rows *rows, const style *how) {
+static void write_row(FILE *out, const pt_csv *rows, const style *how) {
     for (size_t i = 0; i < rows->count; i++) {
         const char *quote = how->quote_all || strchr(rows->cells[i], how->separator) ? "\"" : "";
         fprintf(out, "%.*s%s", i > 0, &how->separator, quote);
@@ -56,7 +57,7 @@ static void write_row(FILE *out, const pt_rows *rows, const style *how) {
 static char *save_again(const char *bytes, size_t *size, const style *how) {
     pt_error err;
     char *text = pt_decode_text(bytes, size, &err), *saved;
-    pt_rows *rows = pt_rows_new(text + *size);
+    pt_csv *rows = pt_rows_new(text + *size);
     pt_layout layout;
     pt_test_ok(pt_locate_bars(&layout, rows, text, NULL, &err) == PT_OK, &err);
     FILE *out = open_memstream(&saved, size);

@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "base/times.h"
 #include "core/market/bar_file.h"
+#include "tests/support/bar_text.h"
 #include "tests/support/suite.h"
 
 static const char table[] = "time,open,high,low,close,Funding,news,Adj Close,flow,note\n"
@@ -11,7 +12,7 @@ static const char table[] = "time,open,high,low,close,Funding,news,Adj Close,flo
                             "2024-03-14,2,3,1,2,null,1,2,7,d\n";
 
 static pt_code parse(pt_bar_file *file, const char *inputs, pt_error *err) {
-    return pt_bar_file_parse(file, table, strlen(table), &(pt_bar_options){.inputs = inputs}, err);
+    return pt_test_parse_bars(file, table, strlen(table), &(pt_bar_options){.inputs = inputs}, err);
 }
 
 START_TEST(inputs_stay_with_their_bars) {

@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "base/times.h"
 #include "core/market/bar_file.h"
+#include "tests/support/bar_text.h"
 #include "tests/support/suite.h"
 #include "tests/support/trading.h"
 
@@ -83,7 +84,7 @@ static bool check_like_csv(const pt_sheet *sheet, const pt_bar_options *options)
     pt_error direct, parsed;
     const char *text = csv_of(sheet);
     pt_code rc = pt_bar_file_from_sheet(&a, sheet, options, &direct);
-    ck_assert_int_eq(rc, pt_bar_file_parse(&b, text, strlen(text), options, &parsed));
+    ck_assert_int_eq(rc, pt_test_parse_bars(&b, text, strlen(text), options, &parsed));
 
     if (rc && !strncmp(parsed.message, "line ", 5)) {
         size_t line = strtoul(parsed.message + strlen("line "), NULL, 10);
@@ -95,7 +96,8 @@ static bool check_like_csv(const pt_sheet *sheet, const pt_bar_options *options)
     ck_assert_uint_eq(a.count, b.count);
     for (size_t t = 0; t < a.count; t++)
         if (memcmp(&a.bars[t], &b.bars[t], offsetof(pt_bar, inputs)) != 0 ||
-            (a.input_count && memcmp(a.bars[t].inputs, b.bars[t].inputs, sizeof(double)) != 0))
+            (a.input_count && *a.bars[t].inputs != *b.bars[t].inputs &&
+             !(isnan(*a.bars[t].inputs) && isnan(*b.bars[t].inputs))))
             ck_abort_msg("bar %zu differs", t);
     pt_bar_file_free(&a);
     pt_bar_file_free(&b);

@@ -1,6 +1,8 @@
+#include "base/random.h"
 #include "base/times.h"
 #include "core/market/simulator.h"
 #include "tests/support/suite.h"
+#include "tests/support/trading.h"
 
 #define BAR(hour, open, close, spread)                                                             \
     { (hour) * PT_HOUR, open, 200, 50, close, 0, spread, NULL }
@@ -106,7 +108,7 @@ static const struct {
     {{.commission = "0.001"},
      "--commission 0.001 is in points, and so next to nothing; which unit is meant? Write 0.1% "
      "for"},
-    {{.fee = "0.1"}, "0.1% for per cent"},
+    {{.fee = "0.075"}, "Write 0.075% for per cent"},
     {{.spread = "0.0002"}, "--spread 0.0002 is in points"},
     {{.swap_long = "-0.01"}, "--swap-long -0.01 is in points"},
     {{.slippage = "2 pips"}, "--slippage: \"2 pips\" is not a cost"},
@@ -161,7 +163,32 @@ START_TEST(saved_costs_keep_their_worth_where_a_broker_quotes_other_digits) {
     pt_sim_free(&sim);
 }
 
+enum { ON_THE_TICK_WITH_A_SMALL_SPREAD, MID_PRINTS, SUB_PENNY, BOUNCES };
+
+/* Trades at a bid of 3.00 or an ask of 3.05. */
+START_TEST(an_order_costs_at_least_the_bounce) {
+    enum { COUNT = 2000 };
+    pt_bar *bars = pt_test_bars(COUNT);
+    uint64_t random = 1;
+    double open = 3;
+    for (pt_bar *bar = bars; bar < bars + COUNT; open = bar++->close) {
+        double close = 3 + 0.05 * (double)pt_random_below(&random, 2);
+        bool stray = pt_random_uniform(&random) < 0.15;
+        if (stray && _i == MID_PRINTS) close = 3.025;
+        if (stray && _i == SUB_PENNY) close += 0.001 * (double)pt_random_below(&random, 21) - 0.01;
+        *bar = (pt_bar){bar->time,         open,  fmax(open, close),
+                        fmin(open, close), close, .spread = _i == ON_THE_TICK_WITH_A_SMALL_SPREAD};
+    }
+    pt_sim sim;
+    pt_error err;
+    pt_test_ok(!pt_sim_init(&sim, bars, COUNT, &(pt_costs){.point = 0.01}, &err), &err);
+    for (size_t t = 0; t < COUNT; t += 100) ck_assert_double_eq_tol(sim.order_cost[t], 0.07, 0.02);
+    pt_sim_free(&sim);
+    free(bars);
+}
+
 void pt_test_add(TCase *tests) {
+    tcase_add_loop_test(tests, an_order_costs_at_least_the_bounce, 0, BOUNCES);
     tcase_add_test(tests, an_order_fills_at_the_next_open_and_pays_that_bars_spread);
     tcase_add_test(tests, an_unknown_spread_is_the_last_known_or_one_basis_point);
     tcase_add_loop_test(tests, each_order_pays_swap_for_each_midnight_on_either_side, 0, 2);
