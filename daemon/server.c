@@ -210,6 +210,7 @@ static bool stop(server *s) {
     uv_loop_close(&s->loop);
     if (s->listener >= 0 && !s->hub.draining) close(s->listener);
     pt_listener_free(&s->hub);
+    pt_parking_free(&s->service.parking);
     pt_live_free(s->service.live);
     pt_registry_free(s->service.registry);
     pt_engine_close(&s->service.engine);

@@ -165,7 +165,12 @@ if [[ $(ask models | sed '/^base$/,$d') != *horizons* ]]; then
     echo "This model makes no forecasts, so base takes its place."
     name=base file=base
 fi
-ask decide --model "$name" "${read_bars[@]}" --last "$count" --json >/dev/null
+symbol=${bars:-SYNTH} naming=()
+symbol=${symbol##*/}
+if [[ $(ask models | sed -n "/^$name\$/,/^  market/p") == *"any symbol"* ]]; then
+    naming=(--symbol "${symbol%.*}")
+fi
+ask decide --model "$name" "${naming[@]}" "${read_bars[@]}" --last "$count" --json >/dev/null
 stop
 pareto score "$work/decisions.jsonl" --model "$file" "${read_bars[@]}" --report "$out/live.html" \
     2>"$work/log" || fail 1 "$(tail -n 1 "$work/log")"

@@ -1,5 +1,7 @@
 /* client/cli/models.c: pareto models. */
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "base/times.h"
@@ -76,6 +78,17 @@ static void print_purpose(const pareto_model *model, const pareto_model_details 
     }
 }
 
+/* A line for each market. */
+static void print_drift(const char *text) {
+    for (const char *end; (end = strstr(text, "; ")); text = end + 2) {
+        char *market = strndup(text, (size_t)(end - text));
+        if (!market) break;
+        print_field("DRIFT", market, "\n");
+        free(market);
+    }
+    print_field("DRIFT", text, "\n");
+}
+
 static void print_model(const pareto_model *model, const pareto_model_details *details) {
     pt_text_print(stdout, model->name);
     putchar('\n');
@@ -86,7 +99,7 @@ static void print_model(const pareto_model *model, const pareto_model_details *d
         pt_text_print(stdout, model->device);
         putchar('\n');
     }
-    if (*details->drift) print_field("DRIFT", details->drift, "\n");
+    if (*details->drift) print_drift(details->drift);
     if (*model->load_error) print_field("REFUSED", model->load_error, "\n");
     if (!*model->load_error && !*model->version) print_field("version", "still loading", "\n");
 }

@@ -39,6 +39,11 @@ static pt_code score(const arguments *args, const pt_journal_files *files, pt_re
         pt_text_print(stderr, files->paths[0]);
         fputc('\n', stderr);
     }
+    for (size_t i = 0; !rc && i < r.review.damaged_files; i++) {
+        fputs("warning: ", stderr);
+        pt_text_print(stderr, r.review.damage[i].message);
+        fputc('\n', stderr);
+    }
     if (!rc && args->report) rc = pt_file_print(args->report, print_page, &r, err);
     if (!rc && args->json) rc = pt_json_print(pt_review_to_json(&r.review), err);
     if (!rc && !args->json) pt_review_print(stdout, &r.review);

@@ -67,14 +67,16 @@ class ParetoPanel {
         ObjectSetInteger(0, name, OBJPROP_BORDER_TYPE, BORDER_FLAT);
     }
 
-    // One line through every horizon's price at a level.
+    // One line through every horizon's price at a level. The forming bar is horizon 1, however long
+    // the market was closed before it.
     void DrawPath(const ParetoDecision &decision, string label, ParetoPriceKind kind, double level,
                   color ink, ENUM_LINE_STYLE style) {
         datetime from_time = decision.bar_time;
+        long forming = (long)iTime(_Symbol, _Period, 0);
         double from_price = decision.last_close;
         for (int i = 0; i < ArraySize(decision.forecasts); i++) {
             long horizon = decision.forecasts[i].horizon;
-            datetime time = (datetime)((long)decision.bar_time + horizon * PeriodSeconds(_Period));
+            datetime time = (datetime)(forming + (horizon - 1) * PeriodSeconds(_Period));
             double price = ParetoPrice(decision, i, kind, level);
             if (!MathIsValidNumber(price)) return;
             string name = PARETO_OBJECTS + label + " in " + IntegerToString(horizon);

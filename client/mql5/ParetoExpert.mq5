@@ -32,6 +32,7 @@ input string InpDecisionsFile = "decisions.csv"; // Strategy Tester: file in Com
 
 #define PARETO_RETRY_MS 2000
 #define PARETO_PATIENCE_SECONDS 30
+#define PARETO_NO_STOP "the model has no forecast of that horizon to place the stop by"
 
 ParetoClient g_client;
 ParetoReplay g_replay;
@@ -43,6 +44,7 @@ string g_status;         // The newest closed bar and its decision.
 string g_failure;        // Why the newest closed bar has no decision yet.
 bool g_waiting;          // It has none, and will be asked about again.
 ParetoAlarm g_undecided; // One alert a bar.
+ParetoAlarm g_stopless;
 ulong g_ask_at_ms, g_online_at_ms;
 
 bool IsReplaying() { return MQLInfoInteger(MQL_TESTER) != 0; }
@@ -106,6 +108,7 @@ int OnInit() {
     g_bar.opened = 0;
     g_waiting = false;
     g_undecided.Reset();
+    g_stopless.Reset();
     g_online_at_ms = GetTickCount64();
     ParetoClear(g_decision);
     string wrong = StartTrader();
@@ -172,9 +175,8 @@ bool ChooseStops() {
 string Trade() {
     bool enters = g_decision.action == PARETO_BUY || g_decision.action == PARETO_SELL;
     if (ChooseStops() || !enters) return g_trader.CarryOut(g_decision.action, g_bar);
-    string text = "no order: the model has no forecast of that horizon to place the stop by";
-    ParetoAlert(text);
-    return text;
+    string reason = PARETO_NO_STOP;
+    return "no order: " + reason;
 }
 
 void Report(string outcome) {
@@ -197,6 +199,7 @@ void DecideBar() {
     g_waiting = false;
     g_status = status + ParetoActionName(g_decision.action);
     if (g_decision.out_of_range) g_status += "; the market is unlike the model's training data";
+    g_stopless.Set(!ChooseStops(), PARETO_NO_STOP);
     Report(IsTrading() ? Trade() : "");
 }
 

@@ -45,8 +45,12 @@ void pt_contest_add(pt_contest *contest, double loss, double rival_loss) {
     pt_batch_means_add(&contest->differences, loss - rival_loss);
 }
 
+bool pt_score_stood_still(double loss_bp, size_t bars) {
+    return loss_bp < least_loss_bp * (double)bars;
+}
+
 bool pt_contest_stood_still(const pt_contest *contest) {
-    return contest->rival_loss < least_loss_bp * (double)contest->bars;
+    return pt_score_stood_still(contest->rival_loss, contest->bars);
 }
 
 pt_verdict pt_contest_result(const pt_contest *contest) {

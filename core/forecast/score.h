@@ -9,6 +9,9 @@
 
 /* The pinball loss of one price's quantiles: the mean over all levels but .025 and .975. */
 double pt_score_loss(const float quantiles[PT_FORECAST_LEVELS], double outcome_bp);
+/* Whether a rival's loss, summed over so many bars, shows a price that moved too little to judge.
+ */
+bool pt_score_stood_still(double loss_bp, size_t bars);
 /* What became of a forecast made at the close of `bar`, which `horizon` more follow. */
 void pt_score_outcomes(double outcomes_bp[PT_PRICES], const pt_bar *bar, uint32_t horizon);
 

@@ -83,11 +83,11 @@ static bool read_scoring(pt_entry *e, json_t *object) {
         return false;
     e->due = (uint64_t)due;
     e->call = (pt_live_call){.turn = (uint64_t)turn,
-                             .version = pt_live_version(e->version),
                              .timeframe_seconds = (uint32_t)timeframe,
                              .bar = (uint64_t)bar,
                              .time = e->bar.time,
                              .close = e->bar.close,
+                             .flat = e->bar.high == e->bar.low,
                              .first = (uint64_t)first,
                              .close_count = json_array_size(closes),
                              .closes = e->closes,

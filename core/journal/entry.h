@@ -30,7 +30,7 @@ typedef struct {
 
     const char *follower; /* Its id; NULL without a stream, and then the rest is zero. */
     uint64_t due;
-    pt_live_call call;
+    pt_live_call call; /* The reader gives it a generation. */
     double closes[PT_MOST_HORIZON_BARS + PT_TABLE_OPEN_BARS];
 } pt_entry;
 

@@ -19,7 +19,7 @@ static la_ssize_t read_block(struct archive *archive, void *context, const void 
     *bytes = s->block;
     int size = gzread(s->file, s->block, sizeof s->block), cause;
     const char *message = gzerror(s->file, &cause);
-    if (cause == Z_OK) return size;
+    if (cause == Z_OK || size > 0) return size; /* The next read meets the fault again. */
     const char *after_path = strrchr(message, ':');
     archive_set_error(archive, EIO, "%s", after_path ? after_path + 2 : message);
     return -1;
@@ -33,14 +33,20 @@ static pt_code fail_reading(struct archive *archive, pt_error *err) {
 static pt_code split(struct archive *archive, char *text, pt_line_reader *reader, void *context,
                      pt_error *err) {
     for (size_t kept = 0;;) {
-        if (kept >= LONGEST_LINE)
+        const void *block;
+        size_t got;
+        la_int64_t offset;
+        /* archive_read_data would drop what it had read before a fault. */
+        const int status = archive_read_data_block(archive, &block, &got, &offset);
+        if (status == ARCHIVE_EOF) {
+            text[kept] = '\0';
+            return kept ? reader(context, text, kept, err) : PT_OK;
+        }
+        if (status != ARCHIVE_OK) return fail_reading(archive, err);
+        if (kept + got > LONGEST_LINE)
             return pt_fail(err, PT_ERR_INVALID, "is no journal: a line is over %d MiB",
                            LONGEST_LINE >> 20);
-        const la_ssize_t got = archive_read_data(archive, text + kept, BLOCK);
-        if (got < 0) return fail_reading(archive, err);
-        char *line = text, *end = text + kept + got;
-        *end = '\0';
-        if (!got) return kept ? reader(context, line, kept, err) : PT_OK;
+        char *line = text, *end = mempcpy(text + kept, block, got);
         for (char *from = text + kept, *feed; (feed = memchr(from, '\n', (size_t)(end - from)));
              from = line = feed + 1) {
             *feed = '\0';
@@ -71,7 +77,7 @@ pt_code pt_journal_lines_read(const char *path, pt_line_reader *reader, void *co
     gzFile file = gzopen(path, "rbe");
     if (!file) return pt_fail(err, PT_ERR_IO, "open %s: %s", path, strerror(errno));
     source *s = malloc(sizeof *s);
-    char *text = malloc(LONGEST_LINE + BLOCK + 1); /* Only the pages in use take memory. */
+    char *text = malloc(LONGEST_LINE + 1); /* Only the pages in use take memory. */
     struct archive *archive = archive_read_new();
     if (s) s->file = file;
     const pt_code rc =

@@ -25,11 +25,15 @@ static void say_lines(FILE *out, const pt_review *r) {
                 plural(older));
     if (unreadable)
         fprintf(out, "Skipped %zu line%s that cannot be read.\n", unreadable, plural(unreadable));
+    if (r->damaged_files)
+        fprintf(out, "Could not read %zu file%s to the end.\n", r->damaged_files,
+                plural(r->damaged_files));
     if (r->without_stream)
         fprintf(out, "Only streams are scored, and %zu had none.\n", r->without_stream);
 }
 
-static void say_replay(FILE *out, const pt_replay_tally *t) {
+/* `line_break` comes before each count. */
+static void say_replay(FILE *out, const pt_replay_tally *t, const char *line_break) {
     static const char *const reasons[PT_REPLAY_OUTCOMES] = {
         [PT_REPLAY_SAME_ACTION] = "took the same action on less history, so with other figures",
         [PT_REPLAY_LESS_HISTORY] = "took another action, because the client sent less history",
@@ -51,7 +55,7 @@ static void say_replay(FILE *out, const pt_replay_tally *t) {
         fputs(".\n", out);
     }
     for (size_t i = PT_REPLAY_SAME_ACTION; i < PT_REPLAY_OUTCOMES; i++)
-        if (t->counts[i]) fprintf(out, "%zu %s.\n", t->counts[i], reasons[i]);
+        if (t->counts[i]) fprintf(out, "%s%zu %s.\n", line_break, t->counts[i], reasons[i]);
 }
 
 static void say_drift(FILE *out, const pt_reviewed_market *m) {
@@ -72,6 +76,8 @@ static void put_title(FILE *out, const pt_reviewed_market *m, void (*put)(FILE *
     put(out, m->model);
     fputs(": ", out);
     put(out, pt_live_market_name(m->symbol, m->timeframe_seconds).text);
+    fputs(", version ", out);
+    put(out, m->version);
     const size_t scored = m->card ? m->card->overall.bars : 0;
     fprintf(out, ", %zu decision%s, %zu scored", m->decisions, plural(m->decisions), scored);
 }
@@ -90,7 +96,7 @@ void pt_review_print(FILE *out, const pt_review *r) {
     }
     if (!r->has_replay) return;
     fputc('\n', out);
-    say_replay(out, &r->replayed);
+    say_replay(out, &r->replayed, "");
 }
 
 static void put_market(FILE *out, const pt_reviewed_market *m, bool drawn) {
@@ -119,7 +125,7 @@ void pt_review_page(FILE *out, const pt_review *r, const char *journal_name) {
     fputs("</p>\n", out);
     if (r->has_replay) {
         fprintf(out, "<p class='verdict%s'>", pt_replay_differing(&r->replayed) ? " doubt" : "");
-        say_replay(out, &r->replayed);
+        say_replay(out, &r->replayed, "<br>");
         fputs("</p>\n", out);
     }
     for (size_t i = 0, drawn = 0; i < r->market_count; i++)

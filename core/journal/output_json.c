@@ -30,9 +30,9 @@ static json_t *model_json(const pt_review *r, const char *name, json_t *markets)
 }
 
 static json_t *market_json(const pt_reviewed_market *m) {
-    return json_pack("{ss so so so ss? so}", "symbol", m->symbol, "timeframe_seconds",
-                     whole(m->timeframe_seconds), "decisions", whole(m->decisions), "drift_alarms",
-                     whole(m->drift_alarms), "drift",
+    return json_pack("{ss ss so so so ss? so}", "version", m->version, "symbol", m->symbol,
+                     "timeframe_seconds", whole(m->timeframe_seconds), "decisions",
+                     whole(m->decisions), "drift_alarms", whole(m->drift_alarms), "drift",
                      m->drifting ? pt_drift_names[m->last_alarm.drift] : NULL, "forecasts",
                      m->card ? pt_scorecard_to_json(m->card) : json_null());
 }
@@ -62,9 +62,10 @@ json_t *pt_review_to_json(const pt_review *r) {
                 json_array_append_new(markets, market_json(r->markets[i]));
         json_array_append_new(models, model_json(r, name, markets));
     }
-    return json_pack("{so so so so so so}", "decisions", whole(r->lines[PT_ENTRY_DECISION]),
+    return json_pack("{so so so so so so so}", "decisions", whole(r->lines[PT_ENTRY_DECISION]),
                      "without_stream", whole(r->without_stream), "skipped_older",
                      whole(r->lines[PT_ENTRY_OLDER]), "skipped_unreadable",
-                     whole(r->lines[PT_ENTRY_UNREADABLE]), "models", models, "backtest",
+                     whole(r->lines[PT_ENTRY_UNREADABLE]), "damaged_files", whole(r->damaged_files),
+                     "models", models, "backtest",
                      r->has_replay ? replay_json(&r->replayed) : json_null());
 }

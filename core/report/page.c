@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 extern const char pt_report_style[];
 
 void pt_page_open(FILE *out, const char *kind, const char *name) {
@@ -15,11 +17,15 @@ void pt_page_open(FILE *out, const char *kind, const char *name) {
 }
 
 void pt_page_text(FILE *out, const char *text) {
-    for (; *text; text++)
-        if (strchr("<>&\"'", *text) || (unsigned char)*text < ' ')
-            fprintf(out, "&#%d;", *text);
+    while (*text) {
+        const size_t escaped = pt_text_escape_layout(out, text);
+        if (escaped)
+            text += escaped;
+        else if (strchr("<>&\"'", *text) || (unsigned char)*text < ' ')
+            fprintf(out, "&#%d;", *text++);
         else
-            fputc(*text, out);
+            fputc(*text++, out);
+    }
 }
 
 void pt_page_figure(FILE *out, const char *area, const char *title, const char *caption) {

@@ -61,7 +61,7 @@ const pt_setting pt_config_table[] = {
     {KEY("http.listen", TEXT, http_listen), .default_text = "auto", .check = check_http_address,
      .help = "HOST:PORT for status and metrics, off, or auto: loopback, 2000 above the main port."},
     {KEY("http.hosts", TEXT, http_hosts),
-     .help = "Further host names that the status page answers to, with commas between."},
+     .help = "Further host names for the status page, and for metrics in a browser, with commas between."},
 
     {KEY("journal.file", TEXT, journal),
      .help = "A line of JSON for each decision, or off. Empty: in systemd's log folder, if any."},

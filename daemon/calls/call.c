@@ -71,6 +71,7 @@ pt_call *pt_call_new(pt_call_pool *pool, uint64_t arrived_ns) {
 void pt_call_recycle(pt_call_pool *pool, pt_call *call) {
     if (call->work.pinned) pt_pinned_give_back(call->work.model->pinned, call->work.input);
     if (call->work.model) pt_served_release(call->work.model);
+    if (call->following && !call->followed) pt_following_abandon(call->following, call->turn);
     pt_following_release(call->following);
     if (share(call->capacity) || pool->idle_bytes + call->capacity > POOL_BYTES) {
         destroy(pool, call);

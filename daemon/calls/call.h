@@ -49,6 +49,7 @@ struct pt_call {
     pt_decision *decision;   /* Of a Decide; whole once its reply is a success. */
     pt_following *following; /* Of a Decide on a stream; in use until the call is recycled. */
     uint64_t turn;           /* Among that one's calls. */
+    bool followed;           /* Its follower has taken it in. */
 
     pt_call_code error; /* Unspecified for a success. */
     uint8_t *reply;     /* A whole frame, once reply_size is not 0. */

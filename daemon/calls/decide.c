@@ -101,16 +101,19 @@ static const pt_table *table_of_stream(pt_call *call, const pt_series *series, p
         pt_streams_take(streams, series, limits->streams, &call->following, live, err);
     if (!table) return NULL;
     call->turn = live->turn;
-    live->version = pt_live_version(pt_model_version(call->work.model->model));
-    live->time = series->bars[series->count - 1].time;
-    live->close = series->bars[series->count - 1].close;
+    live->generation = call->work.model->generation;
+    const pt_bar *last = &series->bars[series->count - 1];
+    live->time = last->time;
+    live->close = last->close;
+    live->flat = last->high == last->low;
     live->forecasts = d->answer.forecasts;
     /* Nothing is pending on a follower's first call, nor further ahead than the longest horizon. */
     const pt_features *f = series->forecaster->features;
     const size_t reach =
         live->turn && f->horizon_count ? f->horizons[f->horizon_count - 1] + PT_TABLE_OPEN_BARS : 0;
-    live->close_count = series->count - 1 < reach ? series->count - 1 : reach;
-    for (size_t i = 0; i < live->close_count; i++) d->closes[i] = series->bars[i].close;
+    const size_t earlier = live->bar - live->first;
+    live->close_count = earlier < reach ? earlier : reach;
+    for (size_t i = 0; i < live->close_count; i++) d->closes[i] = (last - earlier)[i].close;
     live->closes = d->closes;
     return table;
 }

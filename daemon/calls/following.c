@@ -22,6 +22,13 @@ void pt_following_release(pt_following *following) {
     free(following);
 }
 
+/* With another id, the journal's reader starts afresh too. */
+void pt_following_abandon(pt_following *following, uint64_t turn) {
+    if (turn < pt_follower_due(following->follower)) return;
+    pt_follower_restart(following->follower, turn);
+    arc4random_buf(&following->id, sizeof following->id);
+}
+
 void pt_stream_rule_take(pt_stream_rule *rule, size_t first, const pt_bar *bars, size_t count,
                          const pt_follower_key *key, pt_live_call *call) {
     const size_t end = first + count;

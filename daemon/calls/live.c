@@ -63,7 +63,6 @@ static size_t find_place(pt_live *live, const pt_call *call) {
     pt_recent_stream *r = &live->recent[oldest];
     stpcpy(r->model, call->work.model->name);
     stpcpy(r->symbol, call->decision->symbol);
-    stpcpy(r->stream, call->decision->stream);
     r->bar_count = 0;
     live->places[oldest].id = call->following->id;
     return oldest;
@@ -78,7 +77,7 @@ static void remember(pt_live *live, const pt_call *call, uint64_t now_ns) {
     if (r->bar_count && d->bar.time < newest) return;
     r->bar_count += !r->bar_count || d->bar.time > newest;
     r->bars[(r->bar_count - 1) % PT_RECENT_BARS] = d->bar;
-    r->version = d->live.version;
+    stpcpy(r->stream, d->stream);
     r->answered_ns = now_ns;
     r->timeframe_seconds = d->live.timeframe_seconds;
     r->action = d->answer.choice.action;
@@ -91,9 +90,11 @@ void pt_live_take(pt_live *live, pt_call *call, uint64_t now_ns) {
     const pt_settlement_sink sink = {score, live};
     pt_decision *d = call->decision;
     pthread_mutex_lock(&live->lock);
+    call->followed = true;
     live->now_s = (int64_t)(now_ns / NS_PER_S);
     if (!call->error)
-        pt_scoreboard_count_decision(live->board, call->work.model->name, d->answer.choice.action,
+        pt_scoreboard_count_decision(live->board, call->work.model->name,
+                                     call->work.model->generation, d->answer.choice.action,
                                      d->answer.choice.out_of_range);
     if (call->following && call->error) {
         pt_follower_take(call->following->follower, &(pt_live_call){.turn = call->turn}, sink);
@@ -105,16 +106,24 @@ void pt_live_take(pt_live *live, pt_call *call, uint64_t now_ns) {
     pthread_mutex_unlock(&live->lock);
 }
 
+static int64_t seconds_now(void) { return (int64_t)(pt_clock_ns() / NS_PER_S); }
+
 void pt_live_read_model(pt_live *live, const pt_served *served, pt_live_model *copy) {
-    const uint64_t version = pt_live_version(pt_model_version(served->model));
-    const int64_t now_s = (int64_t)(pt_clock_ns() / NS_PER_S);
     pthread_mutex_lock(&live->lock);
-    pt_scoreboard_model(live->board, served->name, version, now_s, copy);
+    pt_scoreboard_model(live->board, served->name, served->generation, seconds_now(), copy);
     pthread_mutex_unlock(&live->lock);
 }
 
-size_t pt_live_read_recent(pt_live *live, pt_recent_stream streams[PT_RECENT_STREAMS],
-                           pt_live_market markets[PT_RECENT_STREAMS]) {
+pt_live_market pt_live_read_market(pt_live *live, const pt_served *served, const char *symbol,
+                                   uint32_t timeframe_seconds) {
+    pthread_mutex_lock(&live->lock);
+    const pt_live_market market = pt_scoreboard_market(
+        live->board, served->name, served->generation, symbol, timeframe_seconds, seconds_now());
+    pthread_mutex_unlock(&live->lock);
+    return market;
+}
+
+size_t pt_live_read_recent(pt_live *live, pt_recent_stream streams[PT_RECENT_STREAMS]) {
     size_t count = 0;
     pthread_mutex_lock(&live->lock);
     for (size_t i = 0; i < PT_RECENT_STREAMS; i++) {
@@ -122,10 +131,7 @@ size_t pt_live_read_recent(pt_live *live, pt_recent_stream streams[PT_RECENT_STR
         size_t newer = 0;
         for (size_t k = 0; k < PT_RECENT_STREAMS; k++)
             newer += live->places[k].taken > live->places[i].taken;
-        const pt_recent_stream *r = &live->recent[i];
-        streams[newer] = *r;
-        markets[newer] = pt_scoreboard_market(live->board, r->model, r->version, r->symbol,
-                                              r->timeframe_seconds);
+        streams[newer] = live->recent[i];
         count++;
     }
     pthread_mutex_unlock(&live->lock);

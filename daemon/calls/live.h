@@ -10,7 +10,7 @@ enum { PT_RECENT_STREAMS = 12, PT_RECENT_BARS = 32 };
 /* A plain value, which holds nothing of the account. */
 typedef struct {
     char model[NAME_MAX + 1], symbol[PT_LIVE_SYMBOL_BYTES], stream[PT_LIVE_SYMBOL_BYTES];
-    uint64_t version, answered_ns;
+    uint64_t answered_ns;
     uint32_t timeframe_seconds;
     pt_action action;
     bool out_of_range;
@@ -30,9 +30,10 @@ void pt_live_free(pt_live *live);
 void pt_live_take(pt_live *live, pt_call *call, uint64_t now_ns);
 
 void pt_live_read_model(pt_live *live, const pt_served *served, pt_live_model *copy);
-/* Copies the streams, newest first, each with its market's standing, and returns how many. */
-size_t pt_live_read_recent(pt_live *live, pt_recent_stream streams[PT_RECENT_STREAMS],
-                           pt_live_market markets[PT_RECENT_STREAMS]);
+pt_live_market pt_live_read_market(pt_live *live, const pt_served *served, const char *symbol,
+                                   uint32_t timeframe_seconds);
+/* Copies the streams, newest first, and returns how many. */
+size_t pt_live_read_recent(pt_live *live, pt_recent_stream streams[PT_RECENT_STREAMS]);
 
 typedef struct {
     char text[PT_DRIFTS_NAMED * (sizeof(pt_live_words) + 2) + 32];

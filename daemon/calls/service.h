@@ -7,6 +7,7 @@
 #include "daemon/base/metrics.h"
 #include "daemon/base/pulse.h"
 #include "daemon/calls/live.h"
+#include "daemon/calls/parking.h"
 #include "daemon/models/registry.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     pt_metrics metrics;
     pt_live *live;
     pt_budget stream_memory, large_memory;
+    pt_parking parking;
     pt_pulse pulse; /* Only the thread of the health checks may take it, and only when listening. */
     atomic_bool listening;
     atomic_bool full; /* A new client would be refused. */

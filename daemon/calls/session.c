@@ -4,9 +4,10 @@
 #include "daemon/calls/infer.h"
 
 void pt_session_init(pt_session *session, pt_service *service, const pt_terms *terms) {
-    *session = (pt_session){.service = service,
-                            .streams = {.memory = &service->stream_memory},
-                            .admitted = !terms->token.required};
+    *session =
+        (pt_session){.service = service,
+                     .streams = {.memory = &service->stream_memory, .parking = &service->parking},
+                     .admitted = !terms->token.required};
 }
 
 void pt_session_free(pt_session *session) { pt_streams_free(&session->streams); }

@@ -19,6 +19,7 @@ typedef struct {
     timeframes times;
     pt_stream_rule rule;
     pt_following *followings;
+    pt_parking *parking; /* Where they go when it ends. */
     uint32_t timeframe_seconds;
     size_t bytes; /* With the followings. */
     char text[];
@@ -42,12 +43,12 @@ static void stream_free(void *memory) {
     stream *s = memory;
     for (pt_following *f = s ? s->followings : NULL, *next; f; f = next) {
         next = f->next;
-        pt_following_release(f);
+        pt_parking_put(s->parking, f);
     }
     free(s);
 }
 
-static stream *stream_new(const pt_series *series) {
+static stream *stream_new(const pt_series *series, pt_parking *parking) {
     size_t name = strlen(series->stream) + 1, symbol = strlen(series->symbol) + 1;
     size_t head = sizeof(stream) + name + symbol;
     head += -head % _Alignof(double);
@@ -59,6 +60,7 @@ static stream *stream_new(const pt_series *series) {
     s->table = pt_table_init((char *)s + head, series->forecaster->features, 1);
     s->timeframe_seconds = series->forecaster->market.timeframe_seconds;
     s->rule = (pt_stream_rule){0};
+    s->parking = parking;
     const pt_follower_key key = key_of(series);
     s->bytes = bytes + pt_following_bytes(&key);
     if ((s->followings = pt_following_new(&key))) return s;
@@ -102,7 +104,7 @@ static pt_code start(pt_streams *streams, const pt_series *series, size_t most, 
                      pt_error *err) {
     timeframes times;
     if (follow_times(&times, (pt_timeframe){0}, 0, series, err)) return err->code;
-    stream *s = stream_new(series);
+    stream *s = stream_new(series, streams->parking);
     if ((s ? enter(streams, s, most, err) : pt_fail_memory(err)) != PT_OK || !s) {
         stream_free(s);
         return err->code;
@@ -159,6 +161,21 @@ static const char *obstacle(const stream *s, const pt_series *series) {
     return NULL;
 }
 
+/* Puts a parked following in place of the stream's unused first one, if the series goes on from it.
+ * Returns how many of the series' bars come before its newest, and so can settle nothing. */
+static size_t resume(stream *s, const pt_series *series) {
+    pt_following *unused = s->followings;
+    unused->timeframe_seconds = s->times.seconds;
+    size_t at;
+    pt_following *f = pt_parking_take(s->parking, unused, series->bars, series->count, &at);
+    if (!f) return 0;
+    f->shift = f->newest.bar - (pt_table_count(s->table) + at);
+    f->next = unused->next;
+    s->followings = f;
+    pt_following_release(unused);
+    return at;
+}
+
 const pt_table *pt_streams_take(pt_streams *streams, const pt_series *series, size_t most,
                                 pt_following **following, pt_live_call *call, pt_error *err) {
     stream **place = find(streams, series->stream), *s = place ? *place : NULL;
@@ -175,11 +192,20 @@ const pt_table *pt_streams_take(pt_streams *streams, const pt_series *series, si
     if (!f && !(f = add_following(streams, s, &key, err))) return NULL;
     if (!why && reopen(s, series, err)) return NULL;
 
+    size_t passed = 0;
+    if (!f->turns && f == s->followings) {
+        passed = resume(s, series);
+        f = s->followings;
+    }
+    const size_t first = pt_table_count(s->table);
     call->turn = f->turns++;
-    call->timeframe_seconds = s->times.seconds;
-    call->first = pt_table_count(s->table);
-    call->bar = call->first + series->count - 1;
-    pt_stream_rule_take(&s->rule, call->first, series->bars, series->count, &key, call);
+    call->timeframe_seconds = f->timeframe_seconds = s->times.seconds;
+    call->first = f->shift + first + passed;
+    call->bar = f->newest.bar = f->shift + first + series->count - 1;
+    f->newest.time = series->bars[series->count - 1].time;
+    f->newest.open = series->bars[series->count - 1].open;
+    f->newest.close = series->bars[series->count - 1].close;
+    pt_stream_rule_take(&s->rule, first, series->bars, series->count, &key, call);
     f->users++;
     *following = f;
     pt_table_append(s->table, series->forecaster->features, series->bars, series->count);
@@ -199,5 +225,5 @@ void pt_streams_forget(pt_streams *streams, const char *name) {
 void pt_streams_free(pt_streams *streams) {
     tdestroy(streams->tree, stream_free);
     pt_budget_give(streams->memory, streams->bytes);
-    *streams = (pt_streams){.memory = streams->memory};
+    *streams = (pt_streams){.memory = streams->memory, .parking = streams->parking};
 }

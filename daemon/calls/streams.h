@@ -4,11 +4,12 @@
 
 #include "core/forecast/forecaster.h"
 #include "daemon/base/budget.h"
-#include "daemon/calls/following.h"
+#include "daemon/calls/parking.h"
 
-/* Set `memory` and leave the rest zero. */
+/* Set `memory` and `parking`, and leave the rest zero. */
 typedef struct {
     pt_budget *memory;
+    pt_parking *parking;
     void *tree;
     size_t count, bytes;
 } pt_streams;
@@ -28,7 +29,8 @@ typedef struct {
  * with err set and nothing changed: PT_ERR_MORE_BARS where a whole history would help.
  *
  * It also gives the model's following, for pt_following_release, and fills in the turn, the
- * timeframe, the numbers of the bars and the rule's forecasts of `call`. */
+ * timeframe, the numbers of the bars and the rule's forecasts of `call`. A following outlives its
+ * stream, and goes on in the next one whose bars hold its newest. */
 const pt_table *pt_streams_take(pt_streams *streams, const pt_series *series, size_t most,
                                 pt_following **following, pt_live_call *call, pt_error *err);
 

@@ -11,6 +11,7 @@ struct pt_registry {
     pthread_mutex_t lock; /* Over the entries; never held during a load or a free. */
     pt_listing *entries;  /* In the order of compare_names. */
     size_t count;
+    uint64_t generations;
     pt_served *built_in;
     atomic_bool expects_files;
     pt_served *retired; /* The loader's alone. */
@@ -127,6 +128,7 @@ bool pt_registry_put(pt_registry *r, const char *name, pt_served *served, const 
     if (entry && served) {
         retire(r, entry->served);
         entry->served = served;
+        served->generation = ++r->generations;
     }
     pthread_mutex_unlock(&r->lock);
     if (!entry) retire(r, served);
@@ -137,6 +139,8 @@ void pt_registry_remove(pt_registry *r, const char *name) {
     pthread_mutex_lock(&r->lock);
     pt_listing *entry = find(r, name);
     if (entry) {
+        if (entry->served && is_base(name) && r->built_in)
+            r->built_in->generation = ++r->generations;
         retire(r, entry->served);
         memmove(entry, entry + 1, (size_t)(r->entries + --r->count - entry) * sizeof *entry);
     }

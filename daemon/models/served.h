@@ -12,6 +12,8 @@
 typedef struct pt_served {
     char name[NAME_MAX + 1];
     pt_model *model;
+    /* The registry gives it a higher one than any before, whenever it goes into service. */
+    _Atomic uint64_t generation;
     const pt_market *market;  /* NULL unless it is a trading model. */
     pt_forecaster forecaster; /* Likewise. */
     double row_cost;          /* Multiply-adds; for a token model, those of one token. */

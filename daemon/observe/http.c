@@ -21,7 +21,7 @@ struct pt_http {
     int clients[MOST_CLIENTS]; /* Their sockets, oldest first. */
     size_t count;
     pt_service *service;
-    char *hosts; /* That the status page answers to, besides the address that was reached. */
+    char *hosts; /* That browsers may name, besides the address that was reached. */
 };
 
 typedef struct {
@@ -37,12 +37,24 @@ static int socket_of(struct MHD_Connection *client) {
     return MHD_get_connection_info(client, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
-static reply status_page(FILE *out, const pt_http *http, struct MHD_Connection *client) {
-    const char *host = MHD_lookup_connection_value(client, MHD_HEADER_KIND, MHD_HTTP_HEADER_HOST);
-    if (!pt_host_is_allowed(host, pt_socket_name(socket_of(client)).text, http->hosts)) {
-        fputs("the status page does not answer to this host name; add it to http.hosts\n", out);
-        return plain(MHD_HTTP_FORBIDDEN);
-    }
+static const char *header(struct MHD_Connection *client, const char *name) {
+    return MHD_lookup_connection_value(client, MHD_HEADER_KIND, name);
+}
+
+/* One sign is too few: Sec-Fetch-Mode is not sent to plain HTTP, and in some browsers a script can
+ * replace the User-Agent. */
+static bool is_browser(struct MHD_Connection *client) {
+    const char *agent = header(client, MHD_HTTP_HEADER_USER_AGENT);
+    return (agent && strstr(agent, "Mozilla/")) || header(client, "Sec-Fetch-Mode") ||
+           header(client, MHD_HTTP_HEADER_ACCEPT_LANGUAGE);
+}
+
+static bool names_this_host(const pt_http *http, struct MHD_Connection *client) {
+    return pt_host_is_allowed(header(client, MHD_HTTP_HEADER_HOST),
+                              pt_socket_name(socket_of(client)).text, http->hosts);
+}
+
+static reply status_page(FILE *out, const pt_http *http) {
     if (pt_status_write(out, http->service))
         return (reply){MHD_HTTP_OK, "text/html; charset=utf-8"};
     fputs("out of memory\n", out);
@@ -57,8 +69,13 @@ static reply route(FILE *out, const pt_http *http, struct MHD_Connection *client
         fputs("use GET\n", out);
         return plain(MHD_HTTP_METHOD_NOT_ALLOWED);
     }
-    if (!strcmp(path, "/")) return status_page(out, http, client);
-    if (!strcmp(path, "/metrics")) {
+    const bool page = !strcmp(path, "/"), metrics = !strcmp(path, "/metrics");
+    if ((page || (metrics && is_browser(client))) && !names_this_host(http, client)) {
+        fputs("this page does not answer to this host name; add it to http.hosts\n", out);
+        return plain(MHD_HTTP_FORBIDDEN);
+    }
+    if (page) return status_page(out, http);
+    if (metrics) {
         pt_exposition_write(out, service);
         return plain(MHD_HTTP_OK);
     }

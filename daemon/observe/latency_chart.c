@@ -10,16 +10,12 @@ typedef struct {
 } duration;
 
 static duration bound_of(size_t bucket) {
-    const double us = ldexp(PT_FIRST_LATENCY_BUCKET_NS / 1e3, (int)bucket);
+    static const char *const units[] = {"&micro;s", "ms", "s"};
+    double value = ldexp(PT_FIRST_LATENCY_BUCKET_NS / 1e3, (int)bucket);
+    size_t unit = 0;
+    for (; value >= 1000 && unit + 1 < sizeof units / sizeof *units; unit++) value /= 1000;
     duration d = {"&infin;"};
-    if (bucket < LAST)
-        snprintf(d.text, sizeof d.text, "%.0f %s",
-                 us / (us < 1e3   ? 1
-                       : us < 1e6 ? 1e3
-                                  : 1e6),
-                 us < 1e3   ? "&micro;s"
-                 : us < 1e6 ? "ms"
-                            : "s");
+    if (bucket < LAST) snprintf(d.text, sizeof d.text, "%.0f %s", value, units[unit]);
     return d;
 }
 

@@ -1,6 +1,7 @@
 #include "daemon/observe/status.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
@@ -41,16 +42,25 @@ static void put_header(FILE *out, pt_service *service) {
             connections, connections == 1 ? "" : "s", now.text);
 }
 
+static void put_loss_ratio(FILE *out, const pt_live_score *score) {
+    const double ratio = pt_live_loss_ratio(score);
+    if (isnan(ratio))
+        fputc('-', out);
+    else
+        fprintf(out, "%.3f", ratio);
+}
+
 static void put_scores(FILE *out, const pt_live_model *live) {
     fputs("<div class='scrolls'><table>\n<tr><th>close within<th>scored<th>50% band held"
           "<th>90% band held<th>loss bp<th>of the rule's",
           out);
-    for (const pt_live_score *s = live->scores; s < live->scores + live->horizon_count; s++) {
+    for (const pt_live_score *s = live->current; s < live->current + live->current_count; s++) {
         const double scored = (double)s->scored;
         const uint64_t middle = pt_live_below(s, PT_FORECAST_75) - pt_live_below(s, PT_FORECAST_25);
-        fprintf(out, "\n<tr><td>%u bar%s<td>%" PRIu64 "<td>%.1f%%<td>%.1f%%<td>%.2f<td>%.3f",
+        fprintf(out, "\n<tr><td>%u bar%s<td>%" PRIu64 "<td>%.1f%%<td>%.1f%%<td>%.2f<td>",
                 s->horizon, s->horizon == 1 ? "" : "s", s->scored, 100 * (double)middle / scored,
-                100 * pt_live_held(s), s->loss_bp / scored, s->loss_bp / s->rule_loss_bp);
+                100 * pt_live_held(s), s->loss_bp / scored);
+        put_loss_ratio(out, s);
     }
     fputs("\n</table></div>\n", out);
 }
@@ -82,7 +92,7 @@ static void put_service(FILE *out, const pt_service *service, const pt_served *s
 static void put_model(FILE *out, pt_service *service, pt_listing *entry) {
     pt_live_model live = {0};
     if (entry->served) pt_live_read_model(service->live, entry->served, &live);
-    fprintf(out, "<article class='card wide%s'><div><h3>", live.horizon_count ? " served" : "");
+    fprintf(out, "<article class='card wide%s'><div><h3>", live.current_count ? " served" : "");
     put_foreign(out, entry->name);
     fputs("</h3>\n", out);
     if (entry->served) put_service(out, service, entry->served, &live);
@@ -97,15 +107,15 @@ static void put_model(FILE *out, pt_service *service, pt_listing *entry) {
     if (live.drift_count > PT_DRIFTS_NAMED)
         fprintf(out, "<p class='trouble wrong'>And on %zu more markets.</p>\n",
                 live.drift_count - PT_DRIFTS_NAMED);
-    if (live.horizon_count)
+    if (live.current_count)
         put_scores(out, &live);
     else if (entry->served && entry->served->market)
         fprintf(out, "<p class='note'>%s</p>\n",
                 entry->served->forecaster.features->horizon_count
-                    ? "No stream has brought the outcome of a forecast yet."
+                    ? "No forecast of this version has met its outcome yet."
                     : "It makes no forecasts, so there is nothing to score.");
     fputs("</div>", out);
-    if (live.horizon_count) put_calibration(out, &live.scores[0]);
+    if (live.current_count) put_calibration(out, &live.current[0]);
     fputs("</article>\n", out);
 }
 
@@ -146,38 +156,47 @@ static void put_stream(FILE *out, pt_recent_stream *r, const pt_live_market *mar
     put_age(out, r->answered_ns);
     const pt_live_score *s = &market->score;
     if (s->scored)
-        fprintf(out,
-                ".<br>The 90%% band held %.1f%% of %" PRIu64 " closes, at %.3f of the rule's loss",
-                100 * pt_live_held(s), s->scored, s->loss_bp / s->rule_loss_bp);
+        fprintf(out, ".<br>The 90%% band held %.1f%% of %" PRIu64 " closes", 100 * pt_live_held(s),
+                s->scored);
+    if (s->scored && !isnan(pt_live_loss_ratio(s)))
+        fprintf(out, ", at %.3f of the rule's loss", pt_live_loss_ratio(s));
     fputs(".</p>\n", out);
     if (r->forecast_count) put_fan(out, r);
     fputs("</article>\n", out);
 }
 
-typedef struct {
-    pt_recent_stream streams[PT_RECENT_STREAMS];
-    pt_live_market markets[PT_RECENT_STREAMS];
-} recent;
+/* Of the version in service, whichever answered the stream last. */
+static pt_live_market standing_of(pt_live *live, const pt_recent_stream *r,
+                                  const pt_listing *models, size_t model_count) {
+    for (const pt_listing *m = models; m < models + model_count; m++)
+        if (m->served && !strcmp(m->served->name, r->model))
+            return pt_live_read_market(live, m->served, r->symbol, r->timeframe_seconds);
+    return (pt_live_market){0};
+}
 
-static void put_streams(FILE *out, pt_live *live, recent *copy) {
-    const size_t count = pt_live_read_recent(live, copy->streams, copy->markets);
+static void put_streams(FILE *out, pt_live *live, pt_recent_stream copy[PT_RECENT_STREAMS],
+                        const pt_listing *models, size_t model_count) {
+    const size_t count = pt_live_read_recent(live, copy);
     fprintf(out, "<section><div class='wide'><h2>Latest streams</h2><p class='note'>%s</p></div>\n",
             count ? pt_fan_chart_caption : "No client has streamed bars yet.");
-    for (size_t i = 0; i < count; i++) put_stream(out, &copy->streams[i], &copy->markets[i]);
+    for (size_t i = 0; i < count; i++) {
+        const pt_live_market market = standing_of(live, &copy[i], models, model_count);
+        put_stream(out, &copy[i], &market);
+    }
     fputs("</section>\n", out);
 }
 
 bool pt_status_write(FILE *out, pt_service *service) {
     size_t count;
     pt_listing *list = pt_registry_list(service->registry, &count);
-    recent *copy = malloc(sizeof *copy);
+    pt_recent_stream *copy = malloc(PT_RECENT_STREAMS * sizeof *copy);
     const bool room = list && copy;
     if (room) {
         put_header(out, service);
         fputs("<section><h2>Models</h2>\n", out);
         for (size_t i = 0; i < count; i++) put_model(out, service, &list[i]);
         fputs("</section>\n", out);
-        put_streams(out, service->live, copy);
+        put_streams(out, service->live, copy, list, count);
         fputs("<section><h2>Latency</h2>\n", out);
         pt_latency_chart(out, "Decide", &service->metrics.latency_ns[PT_CALL_DECIDE]);
         pt_latency_chart(out, "Infer", &service->metrics.latency_ns[PT_CALL_INFER]);

@@ -58,8 +58,7 @@ static stream open_stream(market *m, size_t at) {
     if (!d || !s.live || !s.call.following) abort();
     d->stream = d->symbol = m->key.symbol;
     d->answer.forecast_count = m->key.horizon_count;
-    d->live = (pt_live_call){.version = pt_live_version(pt_model_version(m->served.model)),
-                             .timeframe_seconds = (uint32_t)m->file.timeframe_seconds,
+    d->live = (pt_live_call){.timeframe_seconds = (uint32_t)m->file.timeframe_seconds,
                              .close_count = 1,
                              .closes = d->closes,
                              .forecasts = d->answer.forecasts};
@@ -81,6 +80,7 @@ static void decide(stream *s, size_t t, float scale) {
     d->live.bar = t;
     d->live.time = d->bar.time;
     d->live.close = d->bar.close;
+    d->live.flat = d->bar.high == d->bar.low;
     pt_stream_rule_take(&s->rule, t - 1, &m->file.bars[t - 1], 2, &m->key, &d->live);
     pt_live_take(s->live, &s->call, UINT64_MAX);
 }

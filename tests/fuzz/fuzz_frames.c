@@ -137,6 +137,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     free(frames);
     run_all(&queue);
     pt_session_free(&session);
+    pt_parking_free(&service.parking);
     assert(service.stream_memory.used == 0 && service.large_memory.used == 0);
     return 0;
 }

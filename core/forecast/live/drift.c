@@ -56,6 +56,7 @@ static pt_drift_kind likeliest(const pt_drift *d) {
 }
 
 void pt_drift_add(pt_drift *d, const pt_graded *g) {
+    if (pt_score_stood_still(g->rule_loss_bp, 1)) return;
     const float share = 4 / (float)(1 + 3 * g->horizon); /* Forecasts that overlap say less. */
     bool alarm = false;
     for (pt_drift_kind kind = PT_DRIFT_WIDE; kind < PT_DRIFT_KINDS; kind++) {

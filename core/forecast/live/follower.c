@@ -8,8 +8,10 @@ enum { MOST_EARLY = 4096 }; /* With more, the call that they wait for is given u
 
 typedef struct {
     uint64_t settling_bar; /* 0 once it is settled. */
+    uint64_t generation;
     int64_t time;
     double close;
+    bool still;
     float quantiles[PT_FORECAST_LEVELS], rule[PT_FORECAST_LEVELS];
 } pending;
 
@@ -59,13 +61,22 @@ pt_follower *pt_follower_new(const pt_follower_key *key) {
     return f;
 }
 
-void pt_follower_free(pt_follower *f) {
-    if (!f) return;
+static void drop_early(pt_follower *f) {
     for (early_call *e = TAILQ_FIRST(&f->early), *next; e; e = next) {
         next = TAILQ_NEXT(e, link);
         free(e);
     }
+    TAILQ_INIT(&f->early);
+    f->early_count = 0;
+}
+
+void pt_follower_free(pt_follower *f) {
+    if (f) drop_early(f);
     free(f);
+}
+
+pt_follower_key pt_follower_key_of(const pt_follower *f) {
+    return (pt_follower_key){f->model, f->symbol, f->horizons, f->horizon_count};
 }
 
 bool pt_follower_has_key(const pt_follower *f, const pt_follower_key *key) {
@@ -73,6 +84,12 @@ bool pt_follower_has_key(const pt_follower *f, const pt_follower_key *key) {
     for (size_t k = 0; same && k < key->horizon_count; k++)
         same = f->horizons[k] == key->horizons[k];
     return same && !strcmp(f->model, key->model) && !strcmp(f->symbol, key->symbol);
+}
+
+/* As on a weekend that was filled forward. */
+static bool is_still(const pt_live_call *call) {
+    return call->flat && call->close_count && call->first + call->close_count == call->bar &&
+           call->closes[call->close_count - 1] == call->close;
 }
 
 static void settle(pt_follower *f, const pt_live_call *call, uint64_t bar, double close,
@@ -83,10 +100,11 @@ static void settle(pt_follower *f, const pt_live_call *call, uint64_t bar, doubl
         if (p->settling_bar != bar) continue;
         const bool follows = f->last_settled[k].bar && f->last_settled[k].bar + 1 == bar;
         sink.take(sink.context,
-                  &(pt_settlement){f->model, f->symbol, call->version, call->timeframe_seconds,
+                  &(pt_settlement){f->model, f->symbol, p->generation, call->timeframe_seconds,
                                    f->horizons[k], p->time,
                                    follows ? f->last_settled[k].time : p->time, p->quantiles,
-                                   p->rule, 1e4 * (close / p->close - 1), &f->hint});
+                                   p->rule, 1e4 * (close / p->close - 1), &f->hint,
+                                   p->still || (bar == call->bar && is_still(call))});
         p->settling_bar = 0;
         f->last_settled[k].bar = bar;
         f->last_settled[k].time = p->time;
@@ -103,6 +121,8 @@ static void take_in_turn(pt_follower *f, const pt_live_call *call, pt_settlement
     for (size_t k = 0; k < f->horizon_count; ring += f->horizons[k++]) {
         pending *p = &ring[(uint32_t)call->bar % f->horizons[k]];
         p->settling_bar = call->bar + f->horizons[k];
+        p->generation = call->generation;
+        p->still = is_still(call);
         p->time = call->time;
         p->close = call->close;
         memcpy(p->quantiles, call->forecasts[k].quantiles[PT_PRICE_CLOSE], sizeof p->quantiles);
@@ -150,8 +170,11 @@ void pt_follower_take(pt_follower *f, const pt_live_call *call, pt_settlement_si
 
 uint64_t pt_follower_due(const pt_follower *f) { return f->due; }
 
-uint64_t pt_live_version(const char *checksum) {
-    uint64_t version[2] = {0};
-    memcpy(version, checksum, strnlen(checksum, sizeof version));
-    return version[0] ^ version[1] << 4;
+void pt_follower_restart(pt_follower *f, uint64_t turn) {
+    const early_call *last = TAILQ_LAST(&f->early, early_calls);
+    f->due = 1 + (last && last->call.turn > turn ? last->call.turn : turn);
+    drop_early(f);
+    const pt_follower_key key = pt_follower_key_of(f);
+    memset(f->rings, 0, ring_slots(&key) * sizeof *f->rings);
+    memset(f->last_settled, 0, sizeof f->last_settled);
 }

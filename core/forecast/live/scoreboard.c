@@ -16,10 +16,11 @@ typedef TAILQ_HEAD(market_list, market) market_list;
 
 typedef struct {
     const char *name;
-    uint64_t version, decisions[PT_ACTIONS], out_of_range;
-    size_t horizon_count, drift_count;
-    market_list drifting; /* By when they were last scored. */
-    pt_live_score scores[PT_LIVE_HORIZONS];
+    uint64_t generation, decisions[PT_ACTIONS], out_of_range;
+    size_t horizon_count, current_count, drift_count;
+    market_list drifting;   /* By when they were last scored. */
+    int64_t first_expiry_s; /* None of them expires sooner. */
+    pt_live_score scores[PT_LIVE_HORIZONS], current[PT_LIVE_HORIZONS];
     char text[];
 } model;
 
@@ -34,8 +35,8 @@ typedef struct market {
     model *model;
     TAILQ_ENTRY(market) by_age, by_drift;
     bool listed; /* As drifting. */
-    uint64_t version;
-    int64_t scored_at_s;
+    uint64_t generation;
+    int64_t expiry_s; /* When it passes for abandoned. */
     pt_live_market shown;
     track tracks[PT_MOST_HORIZONS];
 } market;
@@ -158,15 +159,34 @@ static void add_to(pt_live_score *score, const pt_graded *graded) {
     score->rule_loss_bp += graded->rule_loss_bp;
 }
 
-static void follow_version(market *m, uint64_t version) {
-    if (m->model->version != version)
-        while (m->model->drift_count) unlist(TAILQ_FIRST(&m->model->drifting));
-    m->model->version = version;
-    if (m->version == version) return;
-    m->version = version;
+static void end_drift(market *m) {
+    unlist(m);
     m->shown.drift = PT_NO_DRIFT;
-    m->shown.score = (pt_live_score){0};
     for (track *t = m->tracks; t < m->tracks + PT_MOST_HORIZONS; t++) t->drift = (pt_drift){0};
+}
+
+static void advance(model *m, uint64_t generation) {
+    if (generation <= m->generation) return;
+    m->generation = generation;
+    m->current_count = 0;
+    while (m->drift_count) unlist(TAILQ_FIRST(&m->drifting));
+}
+
+static void bring_up_to_date(market *m, int64_t now_s) {
+    const bool replaced = m->generation != m->model->generation;
+    if (replaced || (m->listed && now_s > m->expiry_s)) end_drift(m);
+    if (replaced) m->shown.score = (pt_live_score){0};
+    m->generation = m->model->generation;
+}
+
+static void expire(model *owner, int64_t now_s) {
+    if (now_s <= owner->first_expiry_s) return;
+    owner->first_expiry_s = INT64_MAX;
+    for (market *m = TAILQ_FIRST(&owner->drifting), *next; m; m = next) {
+        next = TAILQ_NEXT(m, by_drift);
+        bring_up_to_date(m, now_s);
+        if (m->listed && m->expiry_s < owner->first_expiry_s) owner->first_expiry_s = m->expiry_s;
+    }
 }
 
 static void find_drift(market *m) {
@@ -176,10 +196,11 @@ static void find_drift(market *m) {
     m->shown.drift_horizon = t->horizon;
 }
 
-void pt_scoreboard_count_decision(pt_scoreboard *board, const char *name, pt_action action,
-                                  bool out_of_range) {
+void pt_scoreboard_count_decision(pt_scoreboard *board, const char *name, uint64_t generation,
+                                  pt_action action, bool out_of_range) {
     model *m = enter_model(board, name);
     if (!m) return;
+    advance(m, generation);
     m->decisions[action]++;
     m->out_of_range += out_of_range;
 }
@@ -188,35 +209,37 @@ pt_live_change pt_scoreboard_add(pt_scoreboard *board, const pt_settlement *s, i
     market *m = enter_market(board, s);
     track *t = m ? track_of(m, s->horizon) : NULL;
     if (!t || !pt_spans_add(&t->counted, s->before, s->time)) return (pt_live_change){0};
-    follow_version(m, s->version);
+    model *owner = m->model;
     const pt_graded graded = pt_grade(s->horizon, s->quantiles, s->rule, s->outcome_bp);
-    add_to(pt_live_score_at(m->model->scores, &m->model->horizon_count, s->horizon), &graded);
+    add_to(pt_live_score_at(owner->scores, &owner->horizon_count, s->horizon), &graded);
+    advance(owner, s->generation);
+    if (s->generation != owner->generation) return (pt_live_change){.counted = true};
+
+    bring_up_to_date(m, now_s);
+    add_to(pt_live_score_at(owner->current, &owner->current_count, s->horizon), &graded);
     pt_live_score *own = &m->shown.score;
     if (!own->horizon || s->horizon < own->horizon) *own = (pt_live_score){.horizon = s->horizon};
     if (own->horizon == s->horizon) add_to(own, &graded);
 
     const pt_drift_kind was = m->shown.drift, track_was = t->drift.kind;
-    pt_drift_add(&t->drift, &graded);
+    if (!s->still) pt_drift_add(&t->drift, &graded);
     if (t->drift.kind != track_was) find_drift(m);
     if (m->shown.drift && !was) m->shown.drift_since = s->time;
 
-    m->scored_at_s = now_s;
+    m->expiry_s = now_s + LONG_WEEKEND_S + 2 * (int64_t)s->timeframe_seconds;
     TAILQ_REMOVE(&board->by_age, m, by_age);
     TAILQ_INSERT_TAIL(&board->by_age, m, by_age);
     unlist(m);
     if (m->shown.drift) {
-        TAILQ_INSERT_TAIL(&m->model->drifting, m, by_drift);
-        m->model->drift_count++;
+        TAILQ_INSERT_TAIL(&owner->drifting, m, by_drift);
+        owner->drift_count++;
+        if (m->expiry_s < owner->first_expiry_s) owner->first_expiry_s = m->expiry_s;
         m->listed = true;
     }
-    return (pt_live_change){&m->shown, m->shown.drift && !was, was && !m->shown.drift};
+    return (pt_live_change){true, &m->shown, m->shown.drift && !was, was && !m->shown.drift};
 }
 
-static bool is_abandoned(const market *m, int64_t now_s) {
-    return now_s - m->scored_at_s > LONG_WEEKEND_S + 2 * (int64_t)m->shown.timeframe_seconds;
-}
-
-void pt_scoreboard_model(pt_scoreboard *board, const char *name, uint64_t version, int64_t now_s,
+void pt_scoreboard_model(pt_scoreboard *board, const char *name, uint64_t generation, int64_t now_s,
                          pt_live_model *copy) {
     *copy = (pt_live_model){0};
     model *m = find_model(board, name);
@@ -225,9 +248,10 @@ void pt_scoreboard_model(pt_scoreboard *board, const char *name, uint64_t versio
     copy->out_of_range = m->out_of_range;
     copy->horizon_count = m->horizon_count;
     memcpy(copy->scores, m->scores, m->horizon_count * sizeof *m->scores);
-    if (m->version != version) return;
-    while (m->drift_count && is_abandoned(TAILQ_FIRST(&m->drifting), now_s))
-        unlist(TAILQ_FIRST(&m->drifting));
+    if (m->generation != generation) return;
+    copy->current_count = m->current_count;
+    memcpy(copy->current, m->current, m->current_count * sizeof *m->current);
+    expire(m, now_s);
     copy->drift_count = m->drift_count;
     const market *drifting = TAILQ_LAST(&m->drifting, market_list);
     for (size_t i = 0; drifting && i < PT_DRIFTS_NAMED; i++) {
@@ -236,9 +260,11 @@ void pt_scoreboard_model(pt_scoreboard *board, const char *name, uint64_t versio
     }
 }
 
-pt_live_market pt_scoreboard_market(pt_scoreboard *board, const char *name, uint64_t version,
-                                    const char *symbol, uint32_t timeframe_seconds) {
+pt_live_market pt_scoreboard_market(pt_scoreboard *board, const char *name, uint64_t generation,
+                                    const char *symbol, uint32_t timeframe_seconds, int64_t now_s) {
     model *owner = find_model(board, name);
-    const market *m = owner ? find_market(board, owner, symbol, timeframe_seconds) : NULL;
-    return m && m->version == version ? m->shown : (pt_live_market){0};
+    market *m = owner ? find_market(board, owner, symbol, timeframe_seconds) : NULL;
+    if (!m || owner->generation != generation) return (pt_live_market){0};
+    bring_up_to_date(m, now_s);
+    return m->shown;
 }

@@ -14,24 +14,25 @@ pt_scoreboard *pt_scoreboard_new(void);
 /* Accepts NULL. */
 void pt_scoreboard_free(pt_scoreboard *board);
 
-void pt_scoreboard_count_decision(pt_scoreboard *board, const char *model, pt_action action,
-                                  bool out_of_range);
+void pt_scoreboard_count_decision(pt_scoreboard *board, const char *model, uint64_t generation,
+                                  pt_action action, bool out_of_range);
 
 /* What a settlement changed. */
 typedef struct {
-    const pt_live_market *market; /* Lent until the next one; NULL if it did not count. */
+    bool counted;
+    /* Lent until the next one. NULL if it did not count, or its generation has been replaced. */
+    const pt_live_market *market;
     bool drift_began, drift_ended;
 } pt_live_change;
 
-/* `now_s` is any clock's, and only tells when a market is no longer streamed. The tests for drift
- * start again with each version of a model. */
+/* `now_s` is any clock's, and only tells when a market is no longer streamed: its drift ends after
+ * four days and two bars. The tests for drift start again with each generation of a model. */
 pt_live_change pt_scoreboard_add(pt_scoreboard *board, const pt_settlement *settlement,
                                  int64_t now_s);
 
-/* Zeros for a model that has no scores. Drift is that of the given version, on the markets that
- * were scored within the last four days and two bars. */
-void pt_scoreboard_model(pt_scoreboard *board, const char *name, uint64_t version, int64_t now_s,
+/* Zeros for a model that has no scores. `generation` is the one in service. */
+void pt_scoreboard_model(pt_scoreboard *board, const char *name, uint64_t generation, int64_t now_s,
                          pt_live_model *copy);
 /* Likewise for one market. */
-pt_live_market pt_scoreboard_market(pt_scoreboard *board, const char *model, uint64_t version,
-                                    const char *symbol, uint32_t timeframe_seconds);
+pt_live_market pt_scoreboard_market(pt_scoreboard *board, const char *model, uint64_t generation,
+                                    const char *symbol, uint32_t timeframe_seconds, int64_t now_s);

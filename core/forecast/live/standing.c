@@ -1,9 +1,11 @@
 #include "core/forecast/live/standing.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/times.h"
+#include "core/forecast/score.h"
 
 pt_live_score *pt_live_score_at(pt_live_score scores[PT_LIVE_HORIZONS], size_t *count,
                                 uint32_t horizon) {
@@ -26,6 +28,10 @@ uint64_t pt_live_below(const pt_live_score *score, size_t level) {
 double pt_live_held(const pt_live_score *score) {
     return (double)(pt_live_below(score, PT_FORECAST_95) - pt_live_below(score, PT_FORECAST_5)) /
            (double)score->scored;
+}
+
+double pt_live_loss_ratio(const pt_live_score *s) {
+    return pt_score_stood_still(s->rule_loss_bp, s->scored) ? NAN : s->loss_bp / s->rule_loss_bp;
 }
 
 pt_live_words pt_live_market_name(const char *symbol, uint32_t timeframe_seconds) {

@@ -22,6 +22,8 @@ pt_live_score *pt_live_score_at(pt_live_score scores[PT_LIVE_HORIZONS], size_t *
 uint64_t pt_live_below(const pt_live_score *score, size_t level);
 /* The share of outcomes in the band from 5% to 95%. */
 double pt_live_held(const pt_live_score *score);
+/* The loss as a share of the rule's; NAN if the price stood still. */
+double pt_live_loss_ratio(const pt_live_score *score);
 
 /* A plain value: how the version in service has fared on one market. */
 typedef struct {
@@ -42,11 +44,14 @@ pt_live_words pt_live_market_name(const char *symbol, uint32_t timeframe_seconds
 /* The same, followed by how it has drifted and since when. */
 pt_live_words pt_live_drift_words(const pt_live_market *market);
 
-/* A plain value: how all versions have fared on all markets. */
+/* A plain value: how a model has fared on all markets. */
 typedef struct {
     uint64_t decisions[PT_ACTIONS], out_of_range;
     size_t horizon_count;
-    pt_live_score scores[PT_LIVE_HORIZONS]; /* By rising horizon. */
+    pt_live_score scores[PT_LIVE_HORIZONS]; /* Of all versions, by rising horizon. */
+    /* The rest is of the version in service. */
+    size_t current_count;
+    pt_live_score current[PT_LIVE_HORIZONS];
     size_t drift_count;
     pt_live_market drifts[PT_DRIFTS_NAMED]; /* Those of them that were scored last. */
 } pt_live_model;

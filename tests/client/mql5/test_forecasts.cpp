@@ -67,6 +67,27 @@ START_TEST(the_band_fans_out_from_the_last_close) {
     ck_assert_double_nan(ParetoQuantile(g_decision.outlooks[0], 0.9999));
 }
 
+START_TEST(the_band_goes_on_from_the_forming_bar_after_a_weekend) {
+    for (size_t i = FIRST_BAR; i < terminal.rates.size(); i++) terminal.rates[i].time += 48L * 3600;
+    const datetime monday = terminal.last_tick = terminal.rates[FIRST_BAR].time;
+    use_model("base");
+    tick(0);
+    const ChartObject &first = terminal.objects.at("pareto.close 95% in 1");
+    ck_assert(first.times[0] == terminal.rates[FIRST_BAR - 1].time && first.times[1] == monday);
+    ck_assert(terminal.objects.at("pareto.low 5% in 24").times[1] == monday + 23L * 3600);
+}
+
+START_TEST(a_horizon_that_the_model_lacks_is_alerted_at_the_first_decision) {
+    InpStopLevel = 0.05;
+    InpStopHorizon = 7;
+    InpTrade = false;
+    use_model("base");
+    tick(0);
+    ck_assert_uint_eq(terminal.alerts.size(), 1);
+    next_bar();
+    ck_assert_uint_eq(terminal.alerts.size(), 1);
+}
+
 /* The forecasts of base, for a decision to buy or to sell. */
 static void decide_with_forecasts(ParetoAction action) {
     InpTrade = false;
@@ -156,6 +177,8 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, bars_that_the_terminal_loads_later_are_sent_too);
     tcase_add_test(tests, a_reload_to_a_longer_model_gets_its_history);
     tcase_add_test(tests, the_band_fans_out_from_the_last_close);
+    tcase_add_test(tests, the_band_goes_on_from_the_forming_bar_after_a_weekend);
+    tcase_add_test(tests, a_horizon_that_the_model_lacks_is_alerted_at_the_first_decision);
     tcase_add_loop_test(tests, the_stop_is_at_the_chosen_level, 0, 4);
     tcase_add_loop_test(tests, no_order_is_opened_without_the_chosen_stop, 0, 3);
     tcase_add_test(tests, an_input_is_the_other_symbols_last_close);

@@ -97,15 +97,75 @@ START_TEST(bars_that_come_together_settle_what_is_pending) {
     }
 }
 
-START_TEST(a_reconnection_loses_only_what_was_pending) {
+static pt_bar *copy_of_bars(void) {
+    return memcpy(allocate(BAR_COUNT * sizeof(pt_bar)), some_bars(), BAR_COUNT * sizeof(pt_bar));
+}
+
+static void hang_up(const pt_test_daemon *d, int fd) {
+    close(fd);
+    eventually(metric(d, "pareto_stream_bytes") == 0);
+}
+
+/* A window that slides: in place of the stream, after forgetting it, or on a new connection. */
+START_TEST(a_history_in_each_call_is_scored_as_one_stream_is) {
     pt_test_daemon d = pt_test_daemon_start(NULL, NULL);
     int fd = pt_test_connect(d.address);
-    stream_bars(fd, "X", some_bars(), HISTORY, HISTORY + 30);
-    close(fd);
-    stream_bars(pt_test_connect(d.address), "X", some_bars(), HISTORY + 31, HISTORY + 61);
-    for (size_t k = 0; k < 3; k++)
-        ck_assert_double_eq(scored(&d, horizons[k]), 62 - 2 * horizons[k]);
+    double loss = 0;
+    for (size_t t = HISTORY; t <= HISTORY + 30; t += t == HISTORY + 10 ? 3 : 1) {
+        request *r = bars_from_to("X", some_bars(), t - 100, t);
+        r->forget = &r->decide->stream;
+        r->n_forget = _i == 1;
+        const float *close = decision_of(pt_test_call(fd, r))->forecasts[1]->close;
+        const pt_bar *bar = &some_bars()[t];
+        if (t <= HISTORY + 25) loss += pt_score_loss(close, 1e4 * (bar[5].close / bar->close - 1));
+        if (_i < 2) continue;
+        hang_up(&d, fd);
+        fd = pt_test_connect(d.address);
+    }
+    for (size_t k = 0; k < 2; k++) ck_assert_double_eq(scored(&d, horizons[k]), 29 - horizons[k]);
+    ck_assert_double_eq(scored(&d, 24), 7);
+    ck_assert_double_eq_tol(of_base(&d, "forecast_loss_bp_total", 5), loss, 1e-6);
     expect_clean_stop(&d);
+}
+
+START_TEST(a_history_that_was_adjusted_for_a_split_settles_nothing) {
+    pt_test_daemon d = pt_test_daemon_start(NULL, NULL);
+    int fd = pt_test_connect(d.address);
+    stream_bars(fd, "X", some_bars(), HISTORY, HISTORY + 10);
+    pt_bar *halved = copy_of_bars();
+    for (pt_bar *b = halved; b < halved + BAR_COUNT; b++)
+        b->open /= 2, b->high /= 2, b->low /= 2, b->close /= 2;
+    stream_bars(fd, "X", halved, HISTORY + 11, HISTORY + 12);
+    ck_assert_double_eq(scored(&d, 1), 11);
+}
+
+START_TEST(calls_that_a_closed_connection_left_hold_up_no_later_one) {
+    pt_test_daemon d = pt_test_daemon_start(NULL, NULL);
+    int fd = pt_test_connect(d.address);
+    decision_of(pt_test_call(fd, bars_from_to("X", some_bars(), 0, HISTORY)));
+    for (size_t t = HISTORY + 1; t <= HISTORY + 200; t++)
+        pt_test_send(fd, bars_from_to("X", some_bars(), t - 1, t));
+    hang_up(&d, fd);
+    eventually(metric(&d, "pareto_queue_requests") == 0);
+    fd = pt_test_connect(d.address);
+    stream_bars(fd, "X", some_bars(), HISTORY + 201, HISTORY + 202);
+    const double before = scored(&d, 1);
+    decision_of(pt_test_call(fd, bars_from_to("X", some_bars(), HISTORY + 202, HISTORY + 203)));
+    ck_assert_double_eq(scored(&d, 1), before + 1);
+    expect_clean_stop(&d);
+}
+
+START_TEST(a_price_that_stands_still_is_no_drift) {
+    pt_test_daemon d = pt_test_daemon_start(NULL, NULL);
+    pt_bar *bars = copy_of_bars();
+    for (pt_bar *b = bars + (_i ? HISTORY + 50 : 1); b < bars + BAR_COUNT; b++)
+        b->open = b->high = b->low = b->close = b[-1].close;
+    if (!_i) bars->open = bars->high = bars->low = bars->close;
+    stream_bars(pt_test_connect(d.address), "X", bars, HISTORY, HISTORY + 300);
+    ck_assert_double_eq(scored(&d, 1), 300);
+    ck_assert_ptr_null(strstr(pt_test_daemon_log(&d), "drift:"));
+    ck_assert_double_eq(metric(&d, "pareto_forecast_drift{model=\"base\"}"), 0);
+    if (!_i) pt_test_contains(pt_test_http_get(d.http_address, "/"), "<td>0.00<td>-\n");
 }
 
 START_TEST(a_call_that_expires_holds_up_no_later_one) {
@@ -162,6 +222,7 @@ static const char *drift_of_last_model(int fd) {
 START_TEST(drift_is_said_in_three_places_until_another_version_comes) {
     pt_test_daemon d = pt_test_daemon_start(NULL, NULL);
     int fd = pt_test_connect(d.address);
+    const char *version = pt_test_call(fd, list_models())->model_list->models[0]->version;
     stream_bars(fd, "SOUND", some_bars(), HISTORY, HISTORY + 300);
     ck_assert_str_eq(drift_of_last_model(fd), "");
     stream_bars(fd, "RISING\xff", rising_bars(), HISTORY, HISTORY + 300);
@@ -171,9 +232,23 @@ START_TEST(drift_is_said_in_three_places_until_another_version_comes) {
     pt_test_daemon_await(&d, "model base: drift: RISING", 1);
     ck_assert_uint_eq(count_of(pt_test_daemon_log(&d), ": drift"), 1);
 
+    stream_bars(fd, (char[]){'A', '\xe2', '\x80', '\xae', 0}, rising_bars(), HISTORY,
+                HISTORY + 300);
+    pt_test_daemon_await(&d, "drift: A\\u202e on", 1);
+    const char *shown = pt_test_shell("pareto models --server %s", d.address).out;
+    ck_assert(strstr(shown, "\n  DRIFT    A\\u202e on") && strstr(shown, "\n  DRIFT    RISING?"));
+    pt_test_contains(pt_test_http_get(d.http_address, "/"), "Drift:</b> A\\u202e on");
+
     pt_test_save_forecaster("base", 1);
     eventually(metric(&d, "pareto_forecast_drift{model=\"base\"}") == 0);
-    ck_assert_double_eq(scored(&d, 1), 600);
+    ck_assert_double_eq(scored(&d, 1), 900);
+    const char *page = pt_test_http_get(d.http_address, "/");
+    ck_assert(!strstr(page, "pill wrong'>too") && !strstr(page, "band held"));
+
+    unlink(pt_test_path(
+        "models/base.safetensors")); /* The version that drifted comes back, and starts afresh. */
+    eventually(strstr(pt_test_http_get(d.http_address, "/metrics"), version));
+    ck_assert_double_eq(metric(&d, "pareto_forecast_drift{model=\"base\"}"), 0);
 }
 
 void pt_test_add(TCase *tests) {
@@ -181,7 +256,10 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, a_bar_counts_once_however_many_ask);
     tcase_add_test(tests, retries_and_revisions_count_once_and_leave_the_rule_as_it_would_be);
     tcase_add_test(tests, bars_that_come_together_settle_what_is_pending);
-    tcase_add_test(tests, a_reconnection_loses_only_what_was_pending);
+    tcase_add_loop_test(tests, a_history_in_each_call_is_scored_as_one_stream_is, 0, 3);
+    tcase_add_test(tests, a_history_that_was_adjusted_for_a_split_settles_nothing);
+    tcase_add_test(tests, calls_that_a_closed_connection_left_hold_up_no_later_one);
+    tcase_add_loop_test(tests, a_price_that_stands_still_is_no_drift, 0, 2);
     tcase_add_test(tests, a_call_that_expires_holds_up_no_later_one);
     tcase_add_test(tests, two_models_on_one_stream_each_get_their_score);
     tcase_add_test(tests, no_client_adds_a_series);

@@ -69,6 +69,8 @@ START_TEST(it_gives_the_daemons_scores) {
     pt_test_call(fd, late);
     pt_test_call(fd, bars_from_to("X", some_bars(), LAST, LAST + 100));
     pt_test_call(fd, bars_from_to("X", some_bars(), LAST + 99, LAST + 110));
+    for (size_t t = LAST + 111; t < LAST + 150; t += 2)
+        pt_test_call(fd, bars_from_to("X", some_bars(), t - 100, t));
     pt_test_call(fd, decide("base", "", some_bars(), FIRST));
     double live[3][3];
     for (size_t k = 0; k < 3; k++)
@@ -115,8 +117,28 @@ START_TEST(rotated_files_are_read_in_order_and_older_lines_skipped) {
 
     in_scratch("rm j j.12"); /* The stream's beginning is gone. */
     ck_assert_double_gt(number(score(""), "models.0.scores.0.scored"), CALLS - 141);
-    in_scratch("head -c 9000 j.10.gz >j.9.gz");
-    expect_failure("pareto score j", 1, "j.9.gz: cannot be read");
+    in_scratch("truncate -s 9000 j.10.gz");
+    const double kept = strtod(in_scratch("zcat j.10.gz | wc -l").out, NULL);
+    ck_assert_double_gt(kept, 0);
+    result = score("");
+    ck_assert_double_eq(number(result, "decisions"), CALLS - 140 + kept);
+    ck_assert_double_eq(number(result, "damaged_files"), 1);
+    expect_failure("pareto score j", 0, "warning: j.10.gz: cannot be read");
+}
+
+START_TEST(each_version_answers_for_its_own_forecasts) {
+    pt_test_daemon d = start();
+    int fd = pt_test_connect(d.address);
+    stream_bars(fd, "EURUSD", rising_bars(), FIRST, LAST);
+    pt_test_save_forecaster("base", 1);
+    eventually(metric(&d, "pareto_forecast_drift{model=\"base\"}") == 0);
+    stream_bars(fd, "EURUSD", rising_bars(), LAST + 1, LAST + 4);
+    pt_test_contains(pt_test_http_get(d.http_address, "/"), "<td>1 bar<td>3<td>");
+    expect_clean_stop(&d);
+    const char *text = in_scratch("pareto score j").out;
+    pt_test_contains(text, " 4 decisions, 3 scored\nNo drift");
+    pt_test_contains(text, "It has ended.");
+    ck_assert_double_eq(number(score(""), "models.0.markets.0.decisions"), CALLS);
 }
 
 START_TEST(it_says_whether_a_backtest_would_have_decided_the_same) {
@@ -188,6 +210,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, it_gives_the_daemons_scores);
     tcase_add_test(tests, rotated_files_are_read_in_order_and_older_lines_skipped);
     tcase_add_test(tests, it_says_whether_a_backtest_would_have_decided_the_same);
+    tcase_add_test(tests, each_version_answers_for_its_own_forecasts);
     tcase_add_test(tests, a_models_orders_are_a_backtests);
     tcase_add_test(tests, bad_input_is_refused_and_nothing_is_overwritten);
 }

@@ -59,6 +59,14 @@ START_TEST(it_answers_only_to_its_own_names_and_only_reads) {
     ck_assert_str_eq(status_for(&d, "/", "-H 'Host: c.test'"), "403");
     ck_assert_str_eq(status_for(&d, "/?x", "-H 'host: c.test'"), "403");
     ck_assert_str_eq(status_for(&d, "/metrics", "-H 'Host: c.test'"), "200");
+    const char *browsers[] = {"-A Mozilla/5.0", "-H 'Sec-Fetch-Mode: cors'",
+                              "-H 'Accept-Language: en'"};
+    for (size_t i = 0; i < sizeof browsers / sizeof *browsers; i++) {
+        const char *foreign = pt_test_format("-H 'Host: c.test' %s", browsers[i]);
+        ck_assert_str_eq(status_for(&d, "/metrics", foreign), "403");
+        ck_assert_str_eq(status_for(&d, "/healthz", foreign), "200");
+        ck_assert_str_eq(status_for(&d, "/metrics", browsers[i]), "200");
+    }
     ck_assert_str_eq(status_for(&d, "/", "-X POST"), "405");
 }
 

@@ -92,7 +92,24 @@ START_TEST(a_call_that_never_comes_is_skipped) {
     pt_follower_free(f);
 }
 
+START_TEST(a_restart_waits_for_no_earlier_call_and_has_nothing_pending) {
+    uint64_t seed = 1;
+    static pt_live_call calls[CALLS];
+    make_calls(calls, &seed);
+    seen so_far = {0};
+    const pt_settlement_sink sink = {check, &so_far};
+    pt_follower *f = pt_follower_new(&key);
+    pt_follower_take(f, &calls[0], sink);
+    pt_follower_take(f, &calls[2], sink);
+    pt_follower_restart(f, 1);
+    pt_follower_take(f, &calls[3], sink);
+    ck_assert_uint_eq(pt_follower_due(f), 4);
+    ck_assert_uint_eq(so_far.count, 0);
+    pt_follower_free(f);
+}
+
 void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, calls_in_any_order_settle_each_forecast_once_and_in_order, 0, 5);
     tcase_add_test(tests, a_call_that_never_comes_is_skipped);
+    tcase_add_test(tests, a_restart_waits_for_no_earlier_call_and_has_nothing_pending);
 }
