@@ -8,6 +8,8 @@
 
 enum { MOST_DRAWN = 100 }; /* Markets. A page has only the verdicts of further ones. */
 
+enum { SHOWN_DIGITS = 12 }; /* Of a version. */
+
 /* These write sentences that hold no markup, and nobody's text. */
 
 static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
@@ -77,7 +79,9 @@ static void put_title(FILE *out, const pt_reviewed_market *m, void (*put)(FILE *
     fputs(": ", out);
     put(out, pt_live_market_name(m->symbol, m->timeframe_seconds).text);
     fputs(", version ", out);
-    put(out, m->version);
+    char version[SHOWN_DIGITS + 1];
+    snprintf(version, sizeof version, "%.*s", SHOWN_DIGITS, m->version);
+    put(out, version);
     const size_t scored = m->card ? m->card->overall.bars : 0;
     fprintf(out, ", %zu decision%s, %zu scored", m->decisions, plural(m->decisions), scored);
 }
