@@ -40,8 +40,8 @@ static void say_replay(FILE *out, const pt_replay_tally *t, const char *line_bre
         [PT_REPLAY_SAME_ACTION] = "took the same action on less history, so with other figures",
         [PT_REPLAY_LESS_HISTORY] = "took another action, because the client sent less history",
         [PT_REPLAY_OTHER_PRICES] = "had other prices for the bar than the file has",
-        [PT_REPLAY_DIFFERENT] = "had the bar's prices and yet another answer: earlier bars, "
-                                "volumes or inputs may differ",
+        [PT_REPLAY_DIFFERENT] = ("had the bar's prices and yet another answer: earlier bars, "
+                                 "volumes or inputs may differ"),
         [PT_REPLAY_NOT_IN_FILE] = "could not be compared: the file lacks the bar or its history",
         [PT_REPLAY_OTHER_VERSION] = "came from another version of the model"};
     const size_t differing = pt_replay_differing(t), compared = pt_replay_same(t) + differing;

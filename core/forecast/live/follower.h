@@ -12,10 +12,10 @@ typedef struct {
     uint64_t turn;       /* Its place among the follower's calls, in order of arrival, from 0. */
     uint64_t generation; /* Rises whenever the model is replaced, even by an earlier version. */
     uint32_t timeframe_seconds;
+    bool flat;    /* The high of the bar below is its low. */
     uint64_t bar; /* The one that was decided on. */
     int64_t time;
     double close;
-    bool flat; /* Its high is its low. */
     /* The earlier bars that it brought, as far as they can settle anything. */
     uint64_t first;
     size_t close_count;

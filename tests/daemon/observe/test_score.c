@@ -48,9 +48,12 @@ static void write_bars(const pt_bar *bars) {
     fclose(out);
 }
 
+/* The last call overtakes none, so its line tells a reader to wait for no line that is gone. */
 static void write_journal(void) {
     pt_test_daemon d = start();
-    stream_bars(pt_test_connect(d.address), "X", some_bars(), FIRST, LAST);
+    int fd = pt_test_connect(d.address);
+    stream_bars(fd, "X", some_bars(), FIRST, LAST - 1);
+    decision_of(pt_test_call(fd, bars_from_to("X", some_bars(), LAST - 1, LAST)));
     expect_clean_stop(&d);
 }
 
