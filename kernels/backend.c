@@ -10,7 +10,7 @@ static pt_device *because(pt_device *device, const char *reason, const char *det
     return device;
 }
 
-pt_device *pt_device_open(const pt_device_options *options, pt_error *err) {
+static pt_device *choose(const pt_device_options *options, pt_error *err) {
     const char *name = options->backend ? options->backend : "auto";
     if (!strcmp(name, "cpu")) return because(pt_cpu_open(options, err), "asked for ", name);
     if (!strcmp(name, "opencl"))
@@ -21,8 +21,26 @@ pt_device *pt_device_open(const pt_device_options *options, pt_error *err) {
     }
     pt_error why;
     pt_device *gpu = pt_opencl_open(options, true, &why);
+    if (gpu && options->warnings) gpu->standby = pt_cpu_open(options, &why);
     if (gpu) return because(gpu, "auto found a GPU", "");
     return because(pt_cpu_open(options, err), "auto found no GPU: ", why.message);
+}
+
+pt_device *pt_device_open(const pt_device_options *options, pt_error *err) {
+    pt_device *device = choose(options, err);
+    if (device) device->warnings = options->warnings;
+    return device;
+}
+
+void pt_device_warn(pt_device *device, const char *fault, bool moved) {
+    if (!device->warnings) return;
+    char text[sizeof device->warned];
+    snprintf(text, sizeof text, "%s: %s",
+             moved ? "the CPU is used instead of the GPU" : "a kernel is left out", fault);
+    flockfile(device->warnings);
+    if (strcmp(text, device->warned) != 0) fprintf(device->warnings, "Warning: %s\n", text);
+    memcpy(device->warned, text, sizeof text);
+    funlockfile(device->warnings);
 }
 
 const pt_device_info *pt_device_describe(const pt_device *device) { return &device->info; }
@@ -42,13 +60,22 @@ void pt_device_floats_free(pt_device *device, float *floats) {
 }
 
 void pt_device_close(pt_device *device) {
-    if (device) device->backend->close(device);
+    if (!device) return;
+    if (device->standby) device->standby->backend->close(device->standby);
+    device->backend->close(device);
 }
 
 pt_net *pt_net_new(pt_device *device, const pt_program *program, const float *params,
                    unsigned slots, pt_error *err) {
     pt_net *net = device->backend->net_new(device, program, params, slots, err);
-    if (net) net->backend = device->backend;
+    if (!net && device->standby) {
+        pt_device_warn(device, err->message, true);
+        device = device->standby;
+        net = device->backend->net_new(device, program, params, slots, err);
+    }
+    if (!net) return NULL;
+    net->backend = device->backend;
+    if (*net->info.fault) pt_device_warn(device, net->info.fault, false);
     return net;
 }
 
@@ -70,6 +97,8 @@ pt_learner *pt_learner_new(pt_device *device, const pt_program *program, const f
                            const pt_learner_options *options, pt_error *err) {
     pt_learner_options complete = *options;
     if (!complete.averaged) complete.averaged = params;
+    if (device->backend->general_learner_new)
+        return pt_checked_learner_new(device, program, params, &complete, err);
     pt_learner *learner = device->backend->learner_new(device, program, params, &complete, err);
     if (learner) learner->backend = device->backend;
     return learner;
@@ -79,6 +108,8 @@ pt_code pt_learner_step(pt_learner *learner, const pt_batch *batch, const pt_ste
                         double *losses, pt_error *err) {
     return learner->backend->learner_step(learner, batch, step, losses, err);
 }
+
+const char *pt_learner_fault(const pt_learner *learner) { return learner->fault.message; }
 
 pt_code pt_learner_read(pt_learner *learner, pt_learner_array which, float *out, pt_error *err) {
     return learner->backend->learner_read(learner, which, out, err);

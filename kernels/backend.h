@@ -19,6 +19,11 @@ typedef struct {
 
     pt_learner *(*learner_new)(pt_device *device, const pt_program *program, const float *params,
                                const pt_learner_options *options, pt_error *err);
+    /* With slower kernels that ask less of a compiler. A back end that has it is not trusted: its
+     * learners are checked against the CPU. */
+    pt_learner *(*general_learner_new)(pt_device *device, const pt_program *program,
+                                       const float *params, const pt_learner_options *options,
+                                       pt_error *err);
     pt_code (*learner_step)(pt_learner *learner, const pt_batch *batch, const pt_step *step,
                             double *losses, pt_error *err);
     pt_code (*learner_read)(pt_learner *learner, pt_learner_array which, float *out, pt_error *err);
@@ -28,6 +33,9 @@ typedef struct {
 struct pt_device {
     const pt_backend *backend;
     pt_device_info info;
+    FILE *warnings;
+    pt_device *standby; /* The CPU, if it takes what this device cannot run. */
+    char warned[640];   /* The last warning, under the lock of `warnings`. */
 };
 
 /* The caller of net_new or learner_new fills in `backend`. */
@@ -38,7 +46,17 @@ struct pt_net {
 
 struct pt_learner {
     const pt_backend *backend;
+    pt_error fault;
 };
+
+/* Warns, unless the last warning was the same, that a fault left out a kernel, or with `moved` that
+ * it sent the work to the standby. */
+void pt_device_warn(pt_device *device, const char *fault, bool moved);
+
+/* As pt_learner_new with options->averaged set, for a back end that has general_learner_new. */
+pt_learner *pt_checked_learner_new(pt_device *device, const pt_program *program,
+                                   const float *params, const pt_learner_options *options,
+                                   pt_error *err);
 
 /* Both fill in all of info but the reason. */
 pt_device *pt_cpu_open(const pt_device_options *options, pt_error *err);

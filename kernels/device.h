@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "base/error.h"
 
@@ -15,6 +16,9 @@ typedef struct {
     size_t local_bytes, group_size;
     size_t number; /* opencl: the device's place in pt_device_list, from 1; 0 for the best. */
     bool tune;     /* opencl: on a GPU, time each new architecture's launch shapes. */
+    /* If set, each rejected kernel is reported there, and with "auto" so is a net or learner that
+     * the GPU cannot run, which then runs on the CPU. */
+    FILE *warnings;
 } pt_device_options;
 
 typedef struct {

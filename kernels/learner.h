@@ -42,7 +42,8 @@ typedef enum {
 
 typedef struct pt_learner pt_learner;
 
-/* Returns a learner for one thread's use, or NULL with err set. It copies its arguments. */
+/* Returns a learner for one thread's use, or NULL with err set. It copies its arguments. On
+ * OpenCL the first step is checked against the CPU, and taken again with other kernels if wrong. */
 pt_learner *pt_learner_new(pt_device *device, const pt_program *program, const float *params,
                            const pt_learner_options *options, pt_error *err);
 /* Runs forward, backward and the update; the same calls give the same bits. losses gets one number
@@ -50,6 +51,8 @@ pt_learner *pt_learner_new(pt_device *device, const pt_program *program, const f
  * losses NULL it may return before the device has finished; the batch is free for reuse anyway. */
 pt_code pt_learner_step(pt_learner *learner, const pt_batch *batch, const pt_step *step,
                         double *losses, pt_error *err);
+/* Why the fastest kernels are not used; empty if they are. */
+const char *pt_learner_fault(const pt_learner *learner);
 /* Copies out param_count floats. */
 pt_code pt_learner_read(pt_learner *learner, pt_learner_array which, float *out, pt_error *err);
 /* Accepts NULL. */

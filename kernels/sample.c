@@ -6,24 +6,37 @@
 #include "base/random.h"
 #include "base/sort.h"
 
-/* Enough for attention to see more keys than a GPU remembers, and few enough to be quick. */
-enum { MOST_TOKENS = 300 };
+/* Attention takes another path beyond the keys that a GPU remembers. A few more are still quick. */
+enum { REMEMBERED_KEYS = 256, MOST_TOKENS = 300, MOST_FLOATS = 32 << 20 };
 
-/* Rounding stays below 1e-4. Where two keys nearly tie, devices may rightly keep different ones and
- * differ by much more, which is why the median row is judged. */
+/* Rounding stays below 1e-4. Where attention keeps only some keys and two nearly tie, devices may
+ * rightly keep different ones and differ by much more. Then the median row is judged, not the
+ * worst.
+ */
 static const double TOLERANCE = 1e-3;
 
-/* The tokens of a ragged row, and 1 for any other. */
-static uint32_t length_of(const pt_program *program, size_t row) {
-    static const uint32_t eighths[PT_SAMPLE_ROWS] = {8, 0, 5, 1, 3};
+static uint32_t longest_of(const pt_program *program, uint32_t most_tokens) {
     if (!program->ragged) return 1;
-    uint32_t most = program->ops[0].tokens < MOST_TOKENS ? program->ops[0].tokens : MOST_TOKENS;
-    return 1 + (most - 1) * eighths[row % PT_SAMPLE_ROWS] / 8;
+    return program->ops[0].tokens < most_tokens ? program->ops[0].tokens : most_tokens;
 }
 
-static size_t floats_of(const pt_program *program, int value, size_t row) {
+/* Three rows of the five pass the remembered keys if they can, so that the median row does. */
+static uint32_t length_of(uint32_t longest, size_t row) {
+    static const uint32_t eighths[PT_SAMPLE_ROWS] = {8, 0, 5, 1, 3};
+    row %= PT_SAMPLE_ROWS;
+    uint32_t least = longest > REMEMBERED_KEYS && row % 2 == 0 ? REMEMBERED_KEYS + 1 : 1;
+    return least + (longest - least) * eighths[row] / 8;
+}
+
+static size_t floats_of(const pt_program *program, int value, uint32_t length) {
     const pt_op *op = &program->ops[value];
-    return program->ragged ? (size_t)length_of(program, row) * op->width : pt_op_size(op);
+    return program->ragged ? (size_t)length * op->width : pt_op_size(op);
+}
+
+size_t pt_sample_most_rows(const pt_program *program) {
+    uint32_t length = longest_of(program, MOST_TOKENS);
+    size_t floats = floats_of(program, 0, length) + floats_of(program, program->count - 1, length);
+    return floats < MOST_FLOATS ? MOST_FLOATS / floats : 1;
 }
 
 /* Gives a batch norm's inputs the spread that it was trained on. Otherwise they would saturate, and
@@ -52,8 +65,8 @@ static void draw_batch(pt_sample *s, const pt_program *program, const float *par
     float *next = (float *)s->batch.inputs[0];
     size_t period = 0;
     for (size_t row = 0; row < s->batch.rows; row++) {
-        size_t count = floats_of(program, 0, row);
-        ((uint32_t *)s->batch.lengths)[row] = length_of(program, row);
+        ((uint32_t *)s->batch.lengths)[row] = length_of(s->longest, row);
+        size_t count = floats_of(program, 0, s->batch.lengths[row]);
         if (row < PT_SAMPLE_ROWS) {
             draw_row(next, count, program, params, row);
             period += count;
@@ -80,8 +93,8 @@ static pt_code fill(pt_sample *s, const pt_program *program, const float *params
     const int last = program->count - 1;
     size_t inputs = 0, outputs = 0;
     for (size_t row = 0; row < s->batch.rows; row++) {
-        inputs += floats_of(program, 0, row);
-        outputs += floats_of(program, last, row);
+        inputs += floats_of(program, 0, length_of(s->longest, row));
+        outputs += floats_of(program, last, length_of(s->longest, row));
         if (row < PT_SAMPLE_ROWS) s->starts[row + 1] = outputs;
     }
     s->batch.lengths = calloc(s->batch.rows, sizeof *s->batch.lengths);
@@ -96,12 +109,20 @@ static pt_code fill(pt_sample *s, const pt_program *program, const float *params
 
 pt_sample *pt_sample_new(pt_device *device, const pt_program *program, const float *params,
                          size_t rows, pt_error *err) {
+    return pt_sample_new_short(device, program, params, rows, MOST_TOKENS, err);
+}
+
+pt_sample *pt_sample_new_short(pt_device *device, const pt_program *program, const float *params,
+                               size_t rows, uint32_t most_tokens, pt_error *err) {
     pt_sample *s = calloc(1, sizeof *s);
     if (!s) {
         pt_fail_memory(err);
         return NULL;
     }
     s->device = device;
+    s->longest = longest_of(program, most_tokens);
+    for (const pt_op *op = program->ops; op < program->ops + program->count; op++)
+        s->ties |= op->kind == PT_OP_ATTEND && op->attend.keep < 1;
     s->batch.rows = rows > PT_SAMPLE_ROWS ? rows : PT_SAMPLE_ROWS;
     if (fill(s, program, params, err) == PT_OK) return s;
     pt_sample_free(s);
@@ -137,7 +158,9 @@ static pt_code compare(pt_sample *s, size_t rows, pt_error *err) {
         errors[row] = error_of(s->output + s->starts[row], s->expected + s->starts[row],
                                s->starts[row + 1] - s->starts[row]);
     pt_sort_doubles(errors, PT_SAMPLE_ROWS);
-    s->error = errors[PT_SAMPLE_ROWS / 2];
+    if (isinf(errors[PT_SAMPLE_ROWS - 1]))
+        return pt_fail(err, PT_ERR_DEVICE, "one of its answers is not finite, and the CPU's is");
+    s->error = errors[s->ties ? PT_SAMPLE_ROWS / 2 : PT_SAMPLE_ROWS - 1];
     if (s->error > TOLERANCE)
         return pt_fail(err, PT_ERR_DEVICE,
                        "its answers differ from the CPU's by %.2g of their size", s->error);

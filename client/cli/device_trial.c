@@ -6,15 +6,14 @@
 #include "base/sort.h"
 #include "kernels/sample.h"
 
-enum { LEAST_CALLS = 3, MOST_CALLS = 1000, MOST_FLOATS = 32 << 20, SLOW_US = 50000 };
+enum { LEAST_CALLS = 3, MOST_CALLS = 1000, SLOW_US = 50000 };
 
 /* What the daemon spends on passing a call to a GPU's thread and back. */
 static const double HAND_OVER_US = 30;
 
 static size_t largest_batch(const pt_program *program) {
-    size_t floats = pt_op_size(program->ops) + pt_op_size(&program->ops[program->count - 1]);
     size_t rows = (size_t)1 << (PT_TRIAL_SIZES - 1);
-    while (rows > 1 && rows * floats > MOST_FLOATS) rows /= 2;
+    while (rows > pt_sample_most_rows(program)) rows /= 2;
     return rows;
 }
 

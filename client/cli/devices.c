@@ -30,13 +30,12 @@ static const char *why_unused(const survey *s, size_t i) {
     if (s->entries[i].flaw) return s->entries[i].flaw;
     if (!s->entries[i].gpu) return "it is not a GPU";
     if (i > 0) return "another GPU ranks higher";
-    if (s->no_gpu.code != PT_OK) return s->no_gpu.message;
-    return s->trials[i].failure.code != PT_OK ? "it failed its check" : NULL;
+    return s->no_gpu.code != PT_OK ? s->no_gpu.message : NULL;
 }
 
 /* Negative if no GPU is used. */
 static double advised_work(const survey *s) {
-    if (!s->count || why_unused(s, 0)) return -1;
+    if (!s->count || why_unused(s, 0) || s->trials->failure.code != PT_OK) return -1;
     return fmin(floor(pt_device_trial_crossover(s->trials, &s->cpu)), NEVER_WORK);
 }
 
@@ -46,9 +45,8 @@ static void print_line(const char *label, const char *text) {
     putchar('\n');
 }
 
-static void print_device(const survey *s, size_t i) {
+static void print_entry(const survey *s, size_t i) {
     const pt_device_entry *entry = &s->entries[i];
-    const pt_device_trial *trial = &s->trials[i];
     printf("\nOpenCL %zu: ", i + 1);
     print_line("", entry->name);
     printf("  %zu units, %.1f GiB, ", entry->units, (double)entry->memory_bytes / 0x1p30);
@@ -56,8 +54,10 @@ static void print_device(const survey *s, size_t i) {
     if (why_unused(s, i))
         print_line("  Not used by --backend auto: ", why_unused(s, i));
     else
-        puts("  Used by --backend auto");
-    if (entry->flaw) return;
+        puts("  Used by --backend auto, for the models that pass its check");
+}
+
+static void print_trial(const pt_device_trial *trial) {
     if (trial->failure.code != PT_OK)
         print_line("  FAILED: ", trial->failure.message);
     else
@@ -89,13 +89,15 @@ static void print_times(const survey *s) {
     puts("\n");
 }
 
-static void print_survey(const survey *s, const char *model) {
+static void print_cpu(const survey *s, const char *model) {
     print_line("Model: ", model);
     print_line("\nCPU: ", s->cpu.device.name);
     fputs("  Instruction sets:", stdout);
     for (size_t i = 0; pt_device_isa(i); i++) printf(" %s", pt_device_isa(i));
     putchar('\n');
-    for (size_t i = 0; i < s->count; i++) print_device(s, i);
+}
+
+static void print_summary(const survey *s) {
     print_times(s);
     const double work = advised_work(s);
     if (s->no_gpu.code != PT_OK)
@@ -140,18 +142,27 @@ static json_t *survey_json(const survey *s) {
                      work >= 0 ? json_real(work) : NULL);
 }
 
+/* Each line is out before the next slow step, in case a driver hangs in it. */
+static void try_device(survey *s, size_t i, const arguments *a, const pt_model *model) {
+    if (!a->json) print_entry(s, i);
+    if (s->entries[i].flaw) return;
+    fflush(stdout);
+    if (s->entries[i].gpu)
+        fprintf(stderr, "Compiling for OpenCL %zu; the first time takes a while.\n", i + 1);
+    const pt_device_options options = {.backend = "opencl", .number = i + 1, .tune = true};
+    pt_device_trial_run(&s->trials[i], &options, model, a->seconds);
+    if (!a->json) print_trial(&s->trials[i]);
+}
+
 static pt_code take_survey(survey *s, const arguments *a, const pt_model *model, pt_error *err) {
     pt_device_trial_run(&s->cpu, &(pt_device_options){.backend = "cpu"}, model, a->seconds);
     if (s->cpu.failure.code != PT_OK) return (*err = s->cpu.failure).code;
+    if (!a->json) print_cpu(s, a->model ? a->model : PT_BASE_MODEL_NAME);
+    fflush(stdout);
     s->count = pt_device_list(s->entries, &s->no_gpu);
-    for (size_t i = 0; i < s->count && !s->entries[i].flaw; i++) {
-        if (s->entries[i].gpu)
-            fprintf(stderr, "Compiling for OpenCL %zu; the first time takes a while.\n", i + 1);
-        const pt_device_options options = {.backend = "opencl", .number = i + 1, .tune = true};
-        pt_device_trial_run(&s->trials[i], &options, model, a->seconds);
-    }
+    for (size_t i = 0; i < s->count; i++) try_device(s, i, a, model);
     if (!a->json)
-        print_survey(s, a->model ? a->model : PT_BASE_MODEL_NAME);
+        print_summary(s);
     else if (pt_json_print(survey_json(s), err) != PT_OK)
         return err->code;
     for (size_t i = 0; i < s->count; i++)

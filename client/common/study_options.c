@@ -28,7 +28,8 @@ static const pt_setting study_options[] = {
      .help = "To explore: open an order when it is expected to gain this much more than holding, "
              "whatever the model says. The result then proves nothing."},
     {PT_OPTION("backend", "B", TEXT, pt_study_options, backend),
-     .help = "auto, cpu or opencl. Use the daemon's to get exactly its decisions."},
+     .help = "auto, cpu or opencl. For exactly the daemon's decisions, use the one that "
+             "pareto models shows: under auto, most are made on the CPU."},
 };
 
 const pt_option_group pt_study_option_group = {

@@ -81,9 +81,10 @@ pt_code pt_training_call(const pt_training_arguments *a, const char *usual, pt_r
     run.preset = &preset;
     run.seed = (uint64_t)a->seed;
     run.threads = a->threads ? (unsigned)a->threads : pt_host_cores();
-    run.device = pt_resume_preset(&preset, &choice, run.resumed, err)
-                     ? NULL
-                     : pt_device_open(&(pt_device_options){.backend = a->backend}, err);
+    run.device =
+        pt_resume_preset(&preset, &choice, run.resumed, err)
+            ? NULL
+            : pt_device_open(&(pt_device_options){.backend = a->backend, .warnings = stderr}, err);
     pt_code rc = run.device ? task(&run, context, err) : err->code;
     pt_device_close(run.device);
     pt_preset_free(&preset);

@@ -67,7 +67,8 @@ static pt_code run(pt_study *study, const pt_study_fold *folds, size_t count, pt
     for (size_t i = 0; i < study->basket->count; i++)
         if (open_market(study, i, err)) return err->code;
     if (pt_range_choose(study, err)) return err->code;
-    study->device = pt_device_open(&(pt_device_options){.backend = study->options.backend}, err);
+    study->device = pt_device_open(
+        &(pt_device_options){.backend = study->options.backend, .warnings = stderr}, err);
     if (!study->device) return err->code;
     for (size_t i = 0; i < study->period_count; i++)
         if (run_period(study, &study->periods[i], err)) return err->code;

@@ -22,11 +22,13 @@ typedef struct {
     atomic_bool full; /* A new client would be refused. */
 } pt_service;
 
-/* Where a model's large calls run. */
+/* Where one decision, row or longest sequence of a model runs. */
 static inline const pt_device_info *pt_service_device_of(const pt_service *service,
                                                          const pt_served *served) {
     const pt_engine *engine = &service->engine;
-    return pt_device_describe(engine->devices[pt_served_route(served, engine, INFINITY)]);
+    const pt_program *program = pt_model_program(served->model);
+    int route = pt_served_route(served, engine, pt_program_cost(program, program->ops[0].tokens));
+    return pt_device_describe(engine->devices[route == PT_PENDING ? PT_FIRST_CHOICE : route]);
 }
 
 /* Why a restart would help, or NULL. */

@@ -26,7 +26,7 @@ struct pt_dispatch {
     pt_flights flights;
     pt_recovery *recovery;
     uint32_t hang_ms;
-    uv_async_t done;
+    uv_async_t done, loaded;
     uv_timer_t hang_timer;
 };
 
@@ -58,8 +58,8 @@ static void hand_over_all(pt_dispatch *d) {
 
 void pt_dispatch_abort(pt_dispatch *d, const char *why) {
     hand_over_all(d);
-    for (int device = 0; device < PT_DEVICES; device++)
-        pt_flights_abort(&d->flights, device, why, NULL);
+    for (int route = 0; route <= PT_PENDING; route++)
+        pt_flights_abort(&d->flights, route, why, NULL);
 }
 
 void pt_dispatch_forget(pt_dispatch *d, const void *owner) {
@@ -76,6 +76,22 @@ static void note_if_idle(pt_dispatch *d, int device) {
     pt_recovery_wake(d->recovery);
 }
 
+static void submit_again(pt_dispatch *d, pt_call_list *calls) {
+    for (pt_call *call; (call = TAILQ_FIRST(calls));) {
+        TAILQ_REMOVE(calls, call, link);
+        pt_dispatch_submit(d, call);
+    }
+    hand_over_all(d);
+}
+
+/* Routes anew the calls that wait for a load. */
+static void release_pending(pt_dispatch *d) {
+    if (!d->flights.counts[PT_PENDING]) return;
+    pt_call_list waiting = TAILQ_HEAD_INITIALIZER(waiting);
+    pt_flights_abort(&d->flights, PT_PENDING, NULL, &waiting);
+    submit_again(d, &waiting);
+}
+
 /* What has not started moves to the standby, if there is one. The rest gets an error. */
 static void give_up_device(pt_dispatch *d, int device, const char *why) {
     pt_engine *engine = &d->service->engine;
@@ -88,11 +104,8 @@ static void give_up_device(pt_dispatch *d, int device, const char *why) {
     TAILQ_CONCAT(&waiting, &held->calls, link);
     held->cost = held->count = 0;
     pt_flights_abort(&d->flights, device, why, &waiting);
-    for (pt_call *call; (call = TAILQ_FIRST(&waiting));) {
-        TAILQ_REMOVE(&waiting, call, link);
-        pt_dispatch_submit(d, call);
-    }
-    hand_over_all(d);
+    submit_again(d, &waiting);
+    release_pending(d);
     note_if_idle(d, device);
 }
 
@@ -107,9 +120,15 @@ static void on_done(uv_async_t *done) {
     }
 }
 
+static void on_loaded(uv_async_t *loaded) { release_pending(loaded->data); }
+
 static void on_hang_step(uv_timer_t *timer) {
     pt_dispatch *d = timer->data;
-    bool watching = false;
+    const uint64_t now_ns = pt_clock_ns(), hang_ns = (uint64_t)d->hang_ms * 1000000;
+    bool watching = d->flights.counts[PT_PENDING] > 0;
+    if (watching && now_ns > hang_ns)
+        pt_flights_stop_waiting(&d->flights, now_ns - hang_ns,
+                                "the model is still loading on the GPU, for requests this large");
     for (int device = 0; device < PT_DEVICES; device++) {
         if (!d->flights.counts[device] || d->service->engine.states[device] != PT_DEVICE_WORKING)
             continue;
@@ -124,15 +143,17 @@ static void on_hang_step(uv_timer_t *timer) {
 void pt_dispatch_submit(pt_dispatch *d, pt_call *call) {
     const pt_engine *engine = &d->service->engine;
     call->work.device = pt_served_route(call->work.model, engine, call->work.cost);
-    held_calls *held = &d->held[call->work.device];
+    const bool pending = call->work.device == PT_PENDING;
+    if (pending) pt_recovery_hasten(d->recovery, call->work.model);
     if (engine->failed) {
         pt_call_refuse(call, PT_CODE(UNAVAILABLE), "the device has failed");
         d->flights.deliver(call, pt_clock_ns());
-    } else if (call->work.cost > INLINE_COST || call->work.output) {
+    } else if (pending || call->work.cost > INLINE_COST || call->work.output) {
         pt_call_list one = TAILQ_HEAD_INITIALIZER(one);
         TAILQ_INSERT_TAIL(&one, call, link);
         hand_over(d, call->work.device, &one);
     } else {
+        held_calls *held = &d->held[call->work.device];
         TAILQ_INSERT_TAIL(&held->calls, call, link);
         held->cost += call->work.cost;
         if (++held->count >= d->own.most_calls && held->count > INLINE_CALLS)
@@ -174,7 +195,7 @@ static bool start_threads(pt_dispatch *d, pt_error *err) {
             pt_workers_start(d->service, device, d->own.most_calls, &d->done, err);
         if (!d->flights.workers[device]) return false;
     }
-    return (d->recovery = pt_recovery_start(d->service, err)) != NULL;
+    return (d->recovery = pt_recovery_start(d->service, &d->loaded, err)) != NULL;
 }
 
 pt_dispatch *pt_dispatch_new(uv_loop_t *loop, const pt_config *config, pt_service *service,
@@ -200,7 +221,9 @@ pt_dispatch *pt_dispatch_new(uv_loop_t *loop, const pt_config *config, pt_servic
     uv_async_init(loop, &d->done, on_done);
     pt_flights_init(&d->flights, loop);
     uv_timer_init(loop, &d->hang_timer);
-    d->done.data = d->hang_timer.data = d;
+    uv_async_init(loop, &d->loaded, on_loaded);
+    d->done.data = d->loaded.data = d->hang_timer.data = d;
+    pt_recovery_wake(d->recovery);
     return d;
 }
 

@@ -6,6 +6,7 @@ static void on_deadline(uv_timer_t *timer);
 
 void pt_flights_init(pt_flights *f, uv_loop_t *loop) {
     TAILQ_INIT(&f->calls);
+    TAILQ_INIT(&f->pending);
     f->next_deadline_ns = UINT64_MAX;
     uv_timer_init(loop, &f->deadline_timer);
     f->deadline_timer.data = f;
@@ -27,7 +28,10 @@ void pt_flights_start(pt_flights *f, int device, pt_call_list *calls) {
         watch_deadline(f, call->deadline_ns);
     }
     pt_gauge(&f->metrics->queue, f->count);
-    pt_workers_submit(f->workers[device], calls);
+    if (device == PT_PENDING)
+        TAILQ_CONCAT(&f->pending, calls, link);
+    else
+        pt_workers_submit(f->workers[device], calls);
 }
 
 static void ground(pt_flights *f, pt_call *call) {
@@ -38,7 +42,10 @@ static void ground(pt_flights *f, pt_call *call) {
 
 /* Takes a call back from the workers, unless one is running it. */
 static bool recall(pt_flights *f, pt_call *call) {
-    if (!pt_workers_cancel(f->workers[call->work.device], call)) return false;
+    if (call->work.device == PT_PENDING)
+        TAILQ_REMOVE(&f->pending, call, link);
+    else if (!pt_workers_cancel(f->workers[call->work.device], call))
+        return false;
     ground(f, call);
     return true;
 }
@@ -111,6 +118,12 @@ void pt_flights_abort(pt_flights *f, int device, const char *why, pt_call_list *
         else
             cut_short(f, call, why);
     }
+}
+
+void pt_flights_stop_waiting(pt_flights *f, uint64_t before_ns, const char *why) {
+    EACH_FLYING (f, call)
+        if (call->work.device == PT_PENDING && call->arrived_ns < before_ns)
+            cut_short(f, call, why);
 }
 
 void pt_flights_forget(pt_flights *f, const void *owner) {

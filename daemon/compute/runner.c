@@ -89,6 +89,7 @@ pt_code pt_runner_run(const pt_runner *runner, pt_call_list *calls, pt_error *er
     if (!batch.rows) return PT_OK;
     float *output = first->output ? first->output : runner->room->output;
     pt_code rc = pt_net_run(first->model->nets[runner->device], runner->slot, &batch, output, err);
+    if (rc == PT_ERR_DEVICE) first->model->failed_rows = batch.rows;
     pt_metrics_batch(runner->metrics, batch.rows);
     pt_call *call;
     TAILQ_FOREACH (call, calls, link) {

@@ -18,30 +18,41 @@ static pt_code load(pt_served *served, const pt_engine *engine, int device, pt_e
     return PT_OK;
 }
 
-void pt_served_load_first(pt_served *served, const pt_engine *engine) {
-    const char *device = pt_device_describe(engine->devices[PT_FIRST_CHOICE])->name;
-    pt_error err;
-    if (load(served, engine, PT_FIRST_CHOICE, &err) == PT_OK) {
-        if (served->failed_loads)
-            pt_log(LOG_NOTICE, "model %s: now on %s too", served->name, device);
-        return;
-    }
-    unsigned failures = served->failed_loads++;
-    if (!failures)
-        pt_log(LOG_ERR, "model %s: runs on the CPU alone, as %s cannot load it: %s", served->name,
-               device, err.message);
-    uint64_t pause_ns = 1000000000ULL
-                        << 2 * (failures < MOST_QUADRUPLINGS ? failures : MOST_QUADRUPLINGS);
-    served->next_load_ns = err.code == PT_ERR_TOO_LARGE ? UINT64_MAX : pt_clock_ns() + pause_ns;
+static const char *first_name(const pt_engine *engine) {
+    return pt_device_describe(engine->devices[PT_FIRST_CHOICE])->name;
 }
 
-static pt_code build_nets(pt_served *served, const pt_engine *engine, pt_error *err) {
+static void put_off(pt_served *served, const pt_engine *engine, const char *verb,
+                    const pt_error *why) {
+    unsigned failures = served->failed_loads++;
+    if (!failures)
+        pt_log(LOG_ERR, "model %s: runs on the CPU alone, as %s cannot %s it: %s", served->name,
+               first_name(engine), verb, why->message);
+    uint64_t pause_ns = 1000000000ULL
+                        << 2 * (failures < MOST_QUADRUPLINGS ? failures : MOST_QUADRUPLINGS);
+    served->next_load_ns = why->code == PT_ERR_TOO_LARGE ? UINT64_MAX : pt_clock_ns() + pause_ns;
+}
+
+void pt_served_load_first(pt_served *served, const pt_engine *engine) {
+    pt_error err;
+    if (load(served, engine, PT_FIRST_CHOICE, &err) == PT_OK)
+        pt_log(served->failed_loads ? LOG_NOTICE : LOG_INFO, "model %s: now on %s too",
+               served->name, first_name(engine));
+    else
+        put_off(served, engine, "load", &err);
+    served->pending = false;
+}
+
+void pt_served_unload_first(pt_served *served, const pt_engine *engine, const pt_error *why) {
+    pt_net_free(atomic_exchange(&served->nets[PT_FIRST_CHOICE], NULL));
+    put_off(served, engine, "run", why);
+}
+
+static pt_code build_net(pt_served *served, const pt_engine *engine, pt_error *err) {
     /* As a passing fault, which the next scan tries again. */
     if (engine->failed) return pt_fail(err, PT_ERR_IO, "the device has failed");
-    if (load(served, engine, pt_engine_last_resort(engine), err) != PT_OK) return err->code;
-    if (!served->nets[PT_FIRST_CHOICE] && !pt_engine_gave_up(engine, PT_FIRST_CHOICE))
-        pt_served_load_first(served, engine);
-    return PT_OK;
+    served->pending = pt_engine_last_resort(engine) != PT_FIRST_CHOICE;
+    return load(served, engine, pt_engine_last_resort(engine), err);
 }
 
 pt_served *pt_served_new(const pt_engine *engine, const char *name, pt_model *model,
@@ -55,7 +66,7 @@ pt_served *pt_served_new(const pt_engine *engine, const char *name, pt_model *mo
     snprintf(served->name, sizeof served->name, "%s", name);
     served->model = model;
     served->pinned = engine->pinned;
-    if (build_nets(served, engine, err) != PT_OK) {
+    if (build_net(served, engine, err) != PT_OK) {
         pt_served_free(served, engine);
         return NULL;
     }
@@ -66,9 +77,10 @@ pt_served *pt_served_new(const pt_engine *engine, const char *name, pt_model *mo
 }
 
 int pt_served_route(const pt_served *served, const pt_engine *engine, double cost) {
-    bool first = cost >= engine->gpu_work && served->nets[PT_FIRST_CHOICE] &&
-                 !pt_engine_gave_up(engine, PT_FIRST_CHOICE);
-    return first ? PT_FIRST_CHOICE : pt_engine_last_resort(engine);
+    if (cost < engine->gpu_work || pt_engine_gave_up(engine, PT_FIRST_CHOICE))
+        return pt_engine_last_resort(engine);
+    if (served->pending) return PT_PENDING;
+    return served->nets[PT_FIRST_CHOICE] ? PT_FIRST_CHOICE : pt_engine_last_resort(engine);
 }
 
 bool pt_served_can_free(const pt_served *served, const pt_engine *engine) {

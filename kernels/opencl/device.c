@@ -46,10 +46,8 @@ static void learn_limits(pt_cl_device *device, const pt_device_entry *entry,
 static void close_device(pt_device *base) {
     pt_cl_device *device = (pt_cl_device *)base;
     pt_cl_workspaces_free(device);
-    for (size_t i = 0; i < PT_CL_CACHED_PROGRAMS && device->cache[i].source; i++) {
-        clReleaseProgram(device->cache[i].program);
-        free(device->cache[i].source);
-    }
+    pt_cl_builds_trim(device, 0);
+    pthread_mutex_destroy(&device->workspace_lock);
     pthread_mutex_destroy(&device->loading_lock);
     pthread_mutex_destroy(&device->cache_lock);
     clReleaseContext(device->context);
@@ -85,6 +83,7 @@ static const pt_backend backend = {
     .net_set_params = pt_cl_net_set_params,
     .net_free = pt_cl_net_free,
     .learner_new = pt_cl_learner_new,
+    .general_learner_new = pt_cl_general_learner_new,
     .learner_step = pt_cl_learner_step,
     .learner_read = pt_cl_learner_read,
     .learner_free = pt_cl_learner_free,
@@ -106,11 +105,12 @@ pt_device *pt_opencl_open(const pt_device_options *options, bool gpu_only, pt_er
         free(device);
         return NULL;
     }
-    device->base = (pt_device){&backend, {.backend = "opencl"}};
+    device->base = (pt_device){.backend = &backend, .info.backend = "opencl"};
     snprintf(device->base.info.name, sizeof device->base.info.name, "%s", entry.name);
     device->id = id;
     pthread_mutex_init(&device->cache_lock, NULL);
     pthread_mutex_init(&device->loading_lock, NULL);
+    pthread_mutex_init(&device->workspace_lock, NULL);
     learn_limits(device, &entry, options);
     return &device->base;
 }

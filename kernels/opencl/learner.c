@@ -24,6 +24,7 @@ typedef struct {
     size_t rows, groups;
     uint32_t param_count, trained_count, move_count;
     uint64_t steps;
+    bool general;
 } learner;
 
 static uint32_t *staged_starts(const learner *l) {
@@ -115,6 +116,7 @@ static bool open_learner(learner *l, pt_cl_device *device, const pt_program *pro
     if (pt_cl_schedule(&l->plan, program, l->rows, device->most_floats, err) != PT_OK) return false;
     size_t staging = l->plan.input_count + l->rows + 1 + l->rows * l->plan.loss_count;
     pt_cl_shape shape = pt_cl_training_shape(device, &l->plan, program, l->rows);
+    if (l->general) shape.parts = 0;
     return pt_cl_scope_open(&l->scope, device, staging, err) &&
            make_update_buffers(l, params, options, err) && make_row_buffers(l, err) &&
            (l->runner = pt_cl_runner_new(device, &l->plan, shape, err)) &&
@@ -123,14 +125,15 @@ static bool open_learner(learner *l, pt_cl_device *device, const pt_program *pro
            open_function(l, &l->repack, "repack", err);
 }
 
-pt_learner *pt_cl_learner_new(pt_device *base, const pt_program *program, const float *params,
-                              const pt_learner_options *options, pt_error *err) {
+static pt_learner *new_learner(pt_device *base, const pt_program *program, const float *params,
+                               const pt_learner_options *options, bool general, pt_error *err) {
     pt_cl_device *device = (pt_cl_device *)base;
     learner *l = calloc(1, sizeof *l);
     if (!l) {
         pt_fail_memory(err);
         return NULL;
     }
+    l->general = general;
     l->rows = options->rows;
     l->groups = GROUPS_PER_UNIT * device->units;
     l->param_count = program->param_count;
@@ -138,6 +141,17 @@ pt_learner *pt_cl_learner_new(pt_device *base, const pt_program *program, const 
     pt_error_prefix(err, "training on batches of %zu", l->rows);
     pt_cl_learner_free(&l->base);
     return NULL;
+}
+
+pt_learner *pt_cl_learner_new(pt_device *device, const pt_program *program, const float *params,
+                              const pt_learner_options *options, pt_error *err) {
+    return new_learner(device, program, params, options, false, err);
+}
+
+pt_learner *pt_cl_general_learner_new(pt_device *device, const pt_program *program,
+                                      const float *params, const pt_learner_options *options,
+                                      pt_error *err) {
+    return new_learner(device, program, params, options, true, err);
 }
 
 static bool wait_for_upload(learner *l, pt_error *err) {

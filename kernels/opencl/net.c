@@ -12,17 +12,16 @@ typedef struct {
     pt_cl_plan plan;
     pt_cl_scope scope;
     cl_mem weights;
-    pt_cl_runner *few;
-    pt_cl_runner *many; /* NULL if none gave the bits of `few`, which then takes every batch. */
-    size_t slot_count;
+    pt_cl_claim claim; /* If no `many` gave the bits of `few`, that takes every batch. */
     pt_cl_workspace *slots[];
 } net;
 
 pt_code pt_cl_net_run(pt_net *base, unsigned slot, const pt_batch *batch, float *out,
                       pt_error *err) {
     net *n = (net *)base;
-    bool many = n->many && batch->rows > pt_cl_few_rows(n->scope.device);
-    return pt_cl_workspace_run(n->slots[slot], many ? n->many : n->few, n->weights, batch, out, err)
+    bool many = n->claim.many && batch->rows > pt_cl_few_rows(n->scope.device);
+    return pt_cl_workspace_run(n->slots[slot], many ? n->claim.many : n->claim.few, n->weights,
+                               batch, out, err)
                ? PT_OK
                : err->code;
 }
@@ -30,18 +29,17 @@ pt_code pt_cl_net_run(pt_net *base, unsigned slot, const pt_batch *batch, float 
 static void describe(net *n, const pt_cl_trial *trial) {
     pt_net_info *info = &n->base.info;
     snprintf(info->launches, sizeof info->launches, "%s%s%s",
-             pt_cl_shape_describe(&n->few->shape).text, n->many ? ", or " : "",
-             n->many ? pt_cl_shape_describe(&n->many->shape).text : "");
+             pt_cl_shape_describe(&n->claim.few->shape).text, n->claim.many ? ", or " : "",
+             n->claim.many ? pt_cl_shape_describe(&n->claim.many->shape).text : "");
     snprintf(info->fault, sizeof info->fault, "%s", trial->fault.message);
 }
 
 static bool choose_kernels(net *n, pt_cl_trial *trial, pt_error *err) {
     pt_cl_device *device = trial->device;
-    if (!(n->few = pt_cl_tune(trial, false, err))) return false;
-    n->many = pt_cl_tune(trial, true, err);
+    if (!(n->claim.few = pt_cl_tune(trial, false, err))) return false;
+    n->claim.many = pt_cl_tune(trial, true, err);
     describe(n, trial);
-    return pt_cl_workspaces_share(n->slots, n->slot_count, device, n->few, err) &&
-           (!n->many || pt_cl_workspaces_share(n->slots, n->slot_count, device, n->many, err));
+    return pt_cl_workspaces_claim(device, &n->claim, err);
 }
 
 static bool open_net(net *n, pt_cl_device *device, const pt_program *program, const float *params,
@@ -51,13 +49,11 @@ static bool open_net(net *n, pt_cl_device *device, const pt_program *program, co
     if (!pt_cl_scope_open(&n->scope, device, 0, err) ||
         !pt_cl_buffer(&n->scope, &n->weights, n->plan.weight_count, n->plan.weights, err))
         return false;
-    size_t rows = pt_cl_trial_rows(device, &n->plan, program);
     pt_cl_trial trial = {
         .device = device, .plan = &n->plan, .program = program, .weights = n->weights};
     pthread_mutex_lock(&device->loading_lock);
-    trial.sample = pt_sample_new(&device->base, program, params, rows, err);
-    bool ok = trial.sample && choose_kernels(n, &trial, err);
-    pt_sample_free(trial.sample);
+    bool ok = pt_cl_trial_open(&trial, params, err) && choose_kernels(n, &trial, err);
+    pt_cl_trial_close(&trial);
     pthread_mutex_unlock(&device->loading_lock);
     return ok;
 }
@@ -69,7 +65,7 @@ pt_net *pt_cl_net_new(pt_device *device, const pt_program *program, const float 
         pt_fail_memory(err);
         return NULL;
     }
-    n->slot_count = slots;
+    n->claim = (pt_cl_claim){.slot_count = slots, .slots = n->slots};
     if (open_net(n, (pt_cl_device *)device, program, params, err)) return &n->base;
     pt_cl_net_free(&n->base);
     return NULL;
@@ -84,9 +80,10 @@ pt_code pt_cl_net_set_params(pt_net *base, const float *params, pt_error *err) {
 
 void pt_cl_net_free(pt_net *base) {
     net *n = (net *)base;
-    pt_cl_runner_free(n->many);
-    pt_cl_runner_free(n->few);
-    pt_cl_scope_close(&n->scope);
+    pt_cl_scope_close(&n->scope); /* First, to leave room for smaller workspaces. */
+    if (n->claim.few) pt_cl_workspaces_release(n->scope.device, &n->claim);
+    pt_cl_runner_free(n->claim.many);
+    pt_cl_runner_free(n->claim.few);
     pt_cl_plan_free(&n->plan);
     free(n);
 }

@@ -38,6 +38,10 @@ bool pt_cl_ok(cl_int status, const char *action, pt_error *err) {
     return false;
 }
 
+bool pt_cl_is_shortage(const pt_error *err) {
+    return err->code == PT_ERR_MEMORY || strstr(err->message, " is out of "); /* See cause_of. */
+}
+
 static void report_build_log(const pt_cl_device *device, cl_program program, pt_error *err) {
     size_t size = 0;
     clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -48,7 +52,8 @@ static void report_build_log(const pt_cl_device *device, cl_program program, pt_
     free(log);
 }
 
-/* NVIDIA's compiler would by itself spend so many registers that a unit holds one work-group. */
+/* NVIDIA's compiler would by itself spend so many registers that a unit holds one work-group. Where
+ * a kernel states its work-group size, the assembler goes by that instead. */
 static cl_program build(const pt_cl_device *device, const char *source, unsigned registers,
                         pt_error *err) {
     char options[64] = "-cl-std=CL1.2 -w";
@@ -64,35 +69,67 @@ static cl_program build(const pt_cl_device *device, const char *source, unsigned
     return NULL;
 }
 
-/* A kernel keeps its program alive, so the cache may drop one that is in use. */
-static cl_program find_or_build(pt_cl_device *device, const char *source, unsigned registers,
-                                pt_error *err) {
-    for (size_t i = 0; i < PT_CL_CACHED_PROGRAMS && device->cache[i].source; i++)
-        if (device->cache[i].registers == registers && !strcmp(device->cache[i].source, source))
-            return device->cache[i].program;
-    char *copy = strdup(source);
-    if (!copy) pt_fail_memory(err);
-    cl_program program = copy ? build(device, source, registers, err) : NULL;
-    if (!program) {
-        free(copy);
+enum { IDLE_BUILDS = 32 };
+
+typedef struct pt_cl_build {
+    struct pt_cl_build *next;
+    cl_program program;
+    atomic_size_t users; /* It falls without the lock, which a compiler may hold for long. */
+    unsigned registers;
+    char source[];
+} kept_build;
+
+void pt_cl_builds_trim(pt_cl_device *device, size_t kept) {
+    size_t idle = 0;
+    for (kept_build **link = &device->builds, *b; (b = *link);) {
+        if (b->users || ++idle <= kept) {
+            link = &b->next;
+        } else {
+            *link = b->next;
+            clReleaseProgram(b->program);
+            free(b);
+        }
+    }
+}
+
+static kept_build *new_build(const pt_cl_device *device, const char *source, unsigned registers,
+                             pt_error *err) {
+    size_t size = strlen(source) + 1;
+    kept_build *b = calloc(1, sizeof *b + size);
+    if (!b) pt_fail_memory(err);
+    if (!b || !(b->program = build(device, source, registers, err))) {
+        free(b);
         return NULL;
     }
-    size_t oldest = device->builds++ % PT_CL_CACHED_PROGRAMS;
-    if (device->cache[oldest].program) clReleaseProgram(device->cache[oldest].program);
-    free(device->cache[oldest].source);
-    device->cache[oldest].source = copy;
-    device->cache[oldest].registers = registers;
-    return device->cache[oldest].program = program;
+    b->registers = registers;
+    memcpy(b->source, source, size);
+    return b;
+}
+
+/* Puts it first in the list, with one more user. */
+static kept_build *find_or_build(pt_cl_device *device, const char *source, unsigned registers,
+                                 pt_error *err) {
+    kept_build **link = &device->builds, *b;
+    while ((b = *link) && (b->registers != registers || strcmp(b->source, source) != 0))
+        link = &b->next;
+    if (b) *link = b->next;
+    if (!b && !(b = new_build(device, source, registers, err))) return NULL;
+    b->users++;
+    b->next = device->builds;
+    device->builds = b;
+    pt_cl_builds_trim(device, IDLE_BUILDS);
+    return b;
 }
 
 bool pt_cl_function_open(pt_cl_function *function, pt_cl_device *device, const char *source,
                          unsigned registers, const char *name, pt_error *err) {
-    cl_int status = CL_SUCCESS;
     pthread_mutex_lock(&device->cache_lock);
-    cl_program program = find_or_build(device, source, registers, err);
-    function->kernel = program ? clCreateKernel(program, name, &status) : NULL;
+    function->build = find_or_build(device, source, registers, err);
     pthread_mutex_unlock(&device->cache_lock);
-    if (!program || !pt_cl_ok(status, "make a kernel", err)) return false;
+    if (!function->build) return false;
+    cl_int status;
+    function->kernel = clCreateKernel(function->build->program, name, &status);
+    if (!pt_cl_ok(status, "make a kernel", err)) return false;
     size_t most = 0;
     status = clGetKernelWorkGroupInfo(function->kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
                                       sizeof most, &most, NULL);
@@ -102,6 +139,7 @@ bool pt_cl_function_open(pt_cl_function *function, pt_cl_device *device, const c
 
 void pt_cl_function_close(pt_cl_function *function) {
     if (function->kernel) clReleaseKernel(function->kernel);
+    if (function->build) function->build->users--;
 }
 
 /* A buffer that the driver allocates on the host is pinned. It stays mapped, and no kernel sees it:

@@ -6,10 +6,9 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_ext.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "kernels/backend.h"
-
-enum { PT_CL_CACHED_PROGRAMS = 32 };
 
 typedef struct {
     pt_device base;
@@ -25,22 +24,21 @@ typedef struct {
     bool spins;            /* The driver keeps a core busy while it waits. */
     bool limits_registers; /* Its compiler takes -cl-nv-maxrregcount. */
 
-    /* One net at a time is timed, or enlarges the workspaces, which are listed by slot. */
-    pthread_mutex_t loading_lock;
-    struct pt_cl_workspace *workspaces;
+    pthread_mutex_t loading_lock; /* One net at a time is timed. */
 
-    /* The latest builds, so that a model reloaded with new weights needs none. */
+    pthread_mutex_t workspace_lock;     /* Over these two lists. */
+    struct pt_cl_workspace *workspaces; /* By slot. */
+    struct pt_cl_claim *claims;
+
+    /* Those in use and some others, latest first, so that new weights need no build. */
     pthread_mutex_t cache_lock;
-    struct {
-        char *source;
-        unsigned registers;
-        cl_program program;
-    } cache[PT_CL_CACHED_PROGRAMS];
-    size_t builds;
+    struct pt_cl_build *builds;
 } pt_cl_device;
 
 /* Whether status is success; `action` completes "OpenCL could not ...". */
 bool pt_cl_ok(cl_int status, const char *action, pt_error *err);
+/* Whether a failure came of too little memory or other resources. */
+bool pt_cl_is_shortage(const pt_error *err);
 
 enum { PT_CL_SCOPE_BUFFERS = 20 };
 
@@ -58,6 +56,7 @@ typedef struct {
 typedef struct {
     cl_kernel kernel;
     size_t group_size;
+    struct pt_cl_build *build;
 } pt_cl_function;
 
 /* The value of an argument; NULL with a size asks for local memory. */
@@ -77,11 +76,13 @@ void pt_cl_scope_close(pt_cl_scope *scope);
 bool pt_cl_buffer(pt_cl_scope *scope, cl_mem *buffer, size_t words, const void *contents,
                   pt_error *err);
 
-/* Makes a kernel, and builds the source unless that was done lately. A compiler that can be told so
+/* Makes a kernel, and builds the source unless that build is kept. A compiler that can be told so
  * gives a work-item no more than `registers`. */
 bool pt_cl_function_open(pt_cl_function *function, pt_cl_device *device, const char *source,
                          unsigned registers, const char *name, pt_error *err);
 void pt_cl_function_close(pt_cl_function *function);
+/* Releases the builds that no function uses, but for the latest `kept`. */
+void pt_cl_builds_trim(pt_cl_device *device, size_t kept);
 
 /* These only enqueue: the host's memory is in use until pt_cl_finish. They count 32-bit words. */
 bool pt_cl_write(pt_cl_scope *scope, cl_mem to, size_t offset, size_t words, const void *from,

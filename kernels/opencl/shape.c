@@ -7,7 +7,7 @@ enum {
     SHARING_ROWS = 2 * PT_CL_TILE,
     /* A compiler's time and its spills grow faster than a kernel's stages. */
     PART_STAGES = 128,
-    /* Twice as many work-items fit in a unit with these. */
+    /* Small tiles aim at these, with which twice as many work-items fit in a unit. */
     LEAN_REGISTERS = PT_CL_REGISTERS / 2,
     /* A launch's share of a workspace, unless one row takes more. */
     ARENA_FLOATS = 8 << 20,
@@ -141,7 +141,9 @@ pt_cl_shape_name pt_cl_shape_describe(const pt_cl_shape *shape) {
         snprintf(rows, sizeof rows, "a row");
     else if (shape->local_rows)
         snprintf(rows, sizeof rows, "%zu rows", shape->local_rows);
-    snprintf(name.text, sizeof name.text, "%zu work-items on %s in %s memory%s", shape->group_size,
-             rows, shape->local_rows ? "local" : "global", shape->parts ? "" : " (general kernel)");
+    snprintf(name.text, sizeof name.text, "%zu work-items on %s in %s memory%s%s",
+             shape->group_size, rows, shape->local_rows ? "local" : "global",
+             shape->registers == LEAN_REGISTERS ? " with small tiles" : "",
+             shape->parts ? "" : " (general kernel)");
     return name;
 }

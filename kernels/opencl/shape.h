@@ -12,10 +12,10 @@ enum {
 };
 
 typedef struct {
-    size_t rows;       /* The most in one launch. */
-    size_t group_size; /* Compiled in if `exact`, and else only the most. */
-    size_t local_rows; /* That a work-group holds in local memory; 0: all are in global memory. */
-    unsigned registers;
+    size_t rows;        /* The most in one launch. */
+    size_t group_size;  /* Compiled in if `exact`, and else only the most. */
+    size_t local_rows;  /* That a work-group holds in local memory; 0: all are in global memory. */
+    unsigned registers; /* That its tiles aim at. A compiler may take more. */
     uint32_t spread_from; /* A row of this length is worth a launch for each stage. */
     size_t parts;         /* Kernels that the stages are compiled into; 0: the general kernel. */
     bool exact;

@@ -68,8 +68,8 @@ static void print_attention_limits(FILE *out, const pt_cl_stage *first, const pt
 /* Without this start, the text is that of the general kernel. */
 static void print_specialisation(FILE *out, const pt_cl_plan *plan, const pt_cl_shape *shape,
                                  const pt_cl_stage *stages, size_t first, size_t end) {
-    fprintf(out, "/* %s, %u registers */\n#define SPECIALISED\n", pt_cl_shape_describe(shape).text,
-            shape->registers);
+    fprintf(out, "/* %s */\n/* For %u registers. */\n#define SPECIALISED\n",
+            pt_cl_shape_describe(shape).text, shape->registers);
     print_attention_limits(out, stages + first, stages + end, shape->local_rows);
     if (shape->exact) fprintf(out, "#define GROUP_SIZE %zu\n", shape->group_size);
     size_t rows = shape->lone ? 1 : plan->ragged ? 0 : shape->local_rows;

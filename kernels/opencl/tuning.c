@@ -16,33 +16,46 @@ static size_t rows_to_try(const pt_cl_device *device, const pt_cl_shape *shape) 
     return rows > PT_SAMPLE_ROWS ? rows : PT_SAMPLE_ROWS;
 }
 
-size_t pt_cl_trial_rows(const pt_cl_device *device, const pt_cl_plan *plan,
-                        const pt_program *program) {
+bool pt_cl_trial_open(pt_cl_trial *t, const float *params, pt_error *err) {
     pt_cl_shape shapes[PT_CL_MOST_SHAPES];
-    size_t most = 0;
-    for (size_t i = pt_cl_shapes(shapes, device, plan, program, true); i-- > 0;)
-        most = pt_cl_clamp(rows_to_try(device, &shapes[i]), most, SIZE_MAX);
-    return most;
+    size_t rows = 0;
+    for (size_t i = pt_cl_shapes(shapes, t->device, t->plan, t->program, true); i-- > 0;)
+        rows = pt_cl_clamp(rows_to_try(t->device, &shapes[i]), rows, SIZE_MAX);
+    if (!(t->sample = pt_sample_new(&t->device->base, t->program, params, rows, err))) return false;
+    const uint32_t fused = shapes->spread_from - 1;
+    if (!fused || fused >= t->sample->longest) return true;
+    t->short_sample = pt_sample_new_short(&t->device->base, t->program, params, rows, fused, err);
+    return t->short_sample != NULL;
 }
 
-static bool run(pt_cl_trial *t, pt_cl_workspace *w, pt_cl_runner *runner, size_t rows,
-                pt_error *err) {
-    pt_batch batch = t->sample->batch;
+void pt_cl_trial_close(pt_cl_trial *t) {
+    pt_sample_free(t->short_sample);
+    pt_sample_free(t->sample);
+}
+
+static bool run(const pt_cl_trial *t, pt_sample *sample, pt_cl_workspace *w, pt_cl_runner *runner,
+                size_t rows, pt_error *err) {
+    pt_batch batch = sample->batch;
     batch.rows = rows;
-    return pt_cl_workspace_run(w, runner, t->weights, &batch, t->sample->output, err);
+    return pt_cl_workspace_run(w, runner, t->weights, &batch, sample->output, err);
 }
 
-/* Ragged rows are fused or spread by their length, so both are tried. These launches also take
- * whatever a driver puts off until the first. */
-static bool check(pt_cl_trial *t, pt_cl_workspace *w, pt_cl_runner *runner, pt_error *err) {
-    const uint32_t spread_from = runner->shape.spread_from;
+static bool agrees(const pt_cl_trial *t, pt_sample *sample, pt_cl_workspace *w,
+                   pt_cl_runner *runner, pt_error *err) {
     const size_t rows = rows_to_try(t->device, &runner->shape);
-    bool ok = true;
-    for (int spread = spread_from == 1; ok && spread <= (spread_from <= t->plan->longest);
-         spread++) {
-        runner->shape.spread_from = spread ? 1 : UINT32_MAX;
-        ok = run(t, w, runner, rows, err) && pt_sample_check(t->sample, rows, err) == PT_OK;
-    }
+    return run(t, sample, w, runner, rows, err) && pt_sample_check(sample, rows, err) == PT_OK;
+}
+
+/* A short row is spread too if a long one shares its batch, so it is tried both ways. These
+ * launches also take whatever a driver puts off until the first. */
+static bool check(const pt_cl_trial *t, pt_cl_workspace *w, pt_cl_runner *runner, pt_error *err) {
+    const uint32_t spread_from = runner->shape.spread_from;
+    pt_sample *fused = t->short_sample ? t->short_sample : t->sample;
+    if (t->short_sample && !agrees(t, t->sample, w, runner, err)) return false;
+    if (!agrees(t, fused, w, runner, err)) return false;
+    if (spread_from == 1 || spread_from > t->plan->longest) return true;
+    runner->shape.spread_from = 1;
+    const bool ok = agrees(t, fused, w, runner, err);
     runner->shape.spread_from = spread_from;
     return ok;
 }
@@ -52,7 +65,7 @@ static bool time_a_row(pt_cl_trial *t, pt_cl_workspace *w, pt_cl_runner *runner,
     const size_t rows = runner->shape.lone ? 1 : runner->shape.rows;
     for (int i = 0; i < TIMINGS; i++) {
         uint64_t start = pt_clock_ns();
-        if (!run(t, w, runner, rows, err)) return false;
+        if (!run(t, t->sample, w, runner, rows, err)) return false;
         double ns = (double)(pt_clock_ns() - start) / (double)rows;
         if (i == 0 || ns < *least_ns) *least_ns = ns;
     }
@@ -67,6 +80,7 @@ static pt_cl_runner *try_shape(pt_cl_trial *t, pt_cl_shape shape, double *row_ns
     pt_cl_workspace_free(w);
     if (ok) return runner;
     pt_cl_runner_free(runner);
+    t->starved |= pt_cl_is_shortage(err);
     pt_error_prefix(err, "%s", pt_cl_shape_describe(&shape).text);
     if (t->fault.code == PT_OK) t->fault = *err;
     return NULL;
@@ -86,7 +100,7 @@ static pt_cl_runner *fastest(pt_cl_trial *t, const pt_cl_shape *shapes, size_t c
         pt_cl_runner_free(wins ? winner : runner);
         if (wins) winner = runner, least_ns = ns, best = i;
     }
-    if (winner) pt_cl_tuning_remember(key, best);
+    if (winner && !t->starved) pt_cl_tuning_remember(key, best);
     return winner;
 }
 

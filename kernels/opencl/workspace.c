@@ -28,6 +28,7 @@ struct pt_cl_workspace {
 static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 static room widened(room r, const pt_cl_runner *runner) {
+    if (!runner) return r;
     const pt_cl_plan *plan = runner->plan;
     size_t rows = runner->shape.rows, tokens = rows * plan->longest;
     return (room){larger(r.arena, runner->shape.local_rows ? 0 : rows * plan->stride),
@@ -54,13 +55,12 @@ static bool open_lane(lane *l, pt_cl_device *device, room r, pt_error *err) {
 }
 
 /* Batches go on while the new lanes are made, and a failure leaves the old ones. */
-static bool enlarge(pt_cl_workspace *w, pt_cl_device *device, const pt_cl_runner *runner,
-                    pt_error *err) {
-    room needed = widened(w->room, runner);
+static bool resize(pt_cl_workspace *w, pt_cl_device *device, room needed, pt_error *err) {
     if (!memcmp(&needed, &w->room, sizeof needed)) return true;
     lane spare[LANES] = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < LANES; i++) ok = open_lane(&spare[i], device, needed, err);
+    for (size_t i = 0; ok && needed.starts && i < LANES; i++)
+        ok = open_lane(&spare[i], device, needed, err);
     if (ok) {
         pthread_mutex_lock(&w->lock);
         for (size_t i = 0; i < LANES; i++) {
@@ -83,7 +83,7 @@ pt_cl_workspace *pt_cl_workspace_new(pt_cl_device *device, const pt_cl_runner *r
         return NULL;
     }
     *w = (pt_cl_workspace){.lock = PTHREAD_MUTEX_INITIALIZER};
-    if (enlarge(w, device, runner, err)) return w;
+    if (resize(w, device, widened((room){0}, runner), err)) return w;
     pt_cl_workspace_free(w);
     return NULL;
 }
@@ -93,14 +93,44 @@ void pt_cl_workspace_free(pt_cl_workspace *w) {
     free(w);
 }
 
-bool pt_cl_workspaces_share(pt_cl_workspace **slots, size_t count, pt_cl_device *device,
-                            const pt_cl_runner *runner, pt_error *err) {
+static room claimed(const pt_cl_device *device, size_t slot) {
+    room r = {0};
+    for (const pt_cl_claim *c = device->claims; c; c = c->next)
+        if (slot < c->slot_count) r = widened(widened(r, c->few), c->many);
+    return r;
+}
+
+/* A workspace that cannot be made smaller now stays as it is until the next change. */
+static void withdraw(pt_cl_device *device, const pt_cl_claim *claim) {
+    pt_cl_claim **link = &device->claims;
+    while (*link && *link != claim) link = &(*link)->next;
+    if (!*link) return;
+    *link = claim->next;
+    size_t slot = 0;
+    for (pt_cl_workspace *w = device->workspaces; w; w = w->next)
+        resize(w, device, claimed(device, slot++), &(pt_error){0});
+}
+
+bool pt_cl_workspaces_claim(pt_cl_device *device, pt_cl_claim *claim, pt_error *err) {
+    pthread_mutex_lock(&device->workspace_lock);
+    claim->next = device->claims;
+    device->claims = claim;
+    bool ok = true;
     pt_cl_workspace **link = &device->workspaces;
-    for (size_t i = 0; i < count; i++, link = &(*link)->next) {
-        if (!*link) *link = pt_cl_workspace_new(device, runner, err);
-        if (!(slots[i] = *link) || !enlarge(*link, device, runner, err)) return false;
+    for (size_t slot = 0; ok && slot < claim->slot_count; slot++) {
+        if (!*link) *link = pt_cl_workspace_new(device, NULL, err);
+        ok = (claim->slots[slot] = *link) && resize(*link, device, claimed(device, slot), err);
+        if (ok) link = &(*link)->next;
     }
-    return true;
+    if (!ok) withdraw(device, claim);
+    pthread_mutex_unlock(&device->workspace_lock);
+    return ok;
+}
+
+void pt_cl_workspaces_release(pt_cl_device *device, pt_cl_claim *claim) {
+    pthread_mutex_lock(&device->workspace_lock);
+    withdraw(device, claim);
+    pthread_mutex_unlock(&device->workspace_lock);
 }
 
 void pt_cl_workspaces_free(pt_cl_device *device) {

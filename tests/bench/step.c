@@ -77,7 +77,7 @@ int main(int argc, char **argv) {
     }
     pt_error err;
     pt_model *model = pt_model_load(argv[1], &err);
-    const pt_device_options options = {.backend = argv[2]};
+    const pt_device_options options = {.backend = argv[2], .warnings = stderr};
     pt_device *device = model ? pt_device_open(&options, &err) : NULL;
     const pt_code rc = device ? measure(model, device, strtod(argv[3], NULL), &err) : err.code;
     if (rc != PT_OK) fprintf(stderr, "bench_step: %s\n", err.message);

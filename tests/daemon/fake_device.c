@@ -31,7 +31,7 @@ static pt_net *net_new(pt_device *device, const pt_program *program, const float
     (void)device;
     bool stalls =
         controls->stall_cost && pt_program_cost(program, 1) >= (double)controls->stall_cost;
-    while (stalls && controls->stall_cost) usleep(2000);
+    while (controls->stall_loads || (stalls && controls->stall_cost)) usleep(2000);
     if (controls->lack_memory) {
         pt_fail_memory(err);
         return NULL;
@@ -55,7 +55,8 @@ static pt_code net_run(pt_net *net, unsigned slot, const pt_batch *batch, float 
     if (batch->rows > controls->largest_batch) controls->largest_batch = batch->rows;
     size_t number = ++controls->batches;
     for (size_t rows; (rows = controls->stall_rows) && batch->rows >= rows;) usleep(2000);
-    if (controls->fail_from && number >= controls->fail_from)
+    if ((controls->fail_from && number >= controls->fail_from) ||
+        (controls->fail_rows && batch->rows >= controls->fail_rows))
         return pt_fail(err, PT_ERR_DEVICE, "it fell off the bus");
     pt_code rc = pt_net_run(((fake_net *)net)->real, slot, batch, out, err);
     for (size_t row = 0; controls->wrong && row < batch->rows; row++)
@@ -76,7 +77,8 @@ static const pt_backend backend = {.close = close_device,
                                    .net_new = net_new,
                                    .net_run = net_run,
                                    .net_free = net_free};
-static pt_device device = {&backend, {.backend = "fake", .name = "Fake", .reason = "a test"}};
+static pt_device device = {.backend = &backend,
+                           .info = {.backend = "fake", .name = "Fake", .reason = "a test"}};
 
 static int serve(void *config) {
     const pt_override overrides[] = {{"listen", "server.listen", "127.0.0.1:0"},

@@ -10,7 +10,8 @@
 typedef struct {
     atomic_size_t stall_rows; /* While not 0, a batch with at least this many rows waits. */
     atomic_size_t fail_from;  /* If not 0, the batch from which on it fails, counting from 1. */
-    atomic_bool fail_loads;
+    atomic_size_t fail_rows;  /* If not 0, any batch with at least this many rows fails. */
+    atomic_bool fail_loads, stall_loads;
     atomic_bool wrong; /* Its answers are. */
     /* While not 0, a load whose rows cost at least this much waits. Its net must never be run. */
     atomic_size_t stall_cost;

@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 #include "client/cli/server.h"
-#include "kernels/device.h"
+#include "kernels/net.h"
 
 typedef struct {
     const char *file, *model;
@@ -33,9 +33,9 @@ typedef struct {
     void *context;
 } pt_bench_job;
 
-/* Says what is being timed, before the first result. */
+/* Says what is being timed, before the first result. `net` is empty for a daemon. */
 void pt_bench_introduce(pt_bench *bench, const char *model, const char *version,
-                        const char *backend, const char *device);
+                        const char *backend, const char *device, const pt_net_info *net);
 /* Times calls made back to back, and adds the result. */
 pt_code pt_bench_time(pt_bench *bench, const pt_bench_job *job, pt_error *err);
 /* Does that, then times calls that each follow a second of silence. */

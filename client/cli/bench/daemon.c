@@ -117,7 +117,8 @@ static pt_code time_model(pt_bench *bench, pareto_client *client, const pareto_m
     pt_bench_sizes lengths;
     if (pt_bench_parse_lengths(&lengths, bench->options->tokens, model->max_tokens, err) != PT_OK)
         return err->code;
-    pt_bench_introduce(bench, model->name, model->version, model->backend, model->device);
+    pt_bench_introduce(bench, model->name, model->version, model->backend, model->device,
+                       &(pt_net_info){0});
     if (model->bars_needed) return time_decide(bench, client, model, details, err);
     if (!model->max_tokens) return time_infer(bench, client, model->input_size, 0, err);
     const uint32_t vocabulary = model->vocabulary; /* The calls outlast the model's description. */

@@ -78,7 +78,8 @@ static pt_code time_shapes(pt_bench *bench, const pt_model *model, pt_device *de
     pt_net *net = pt_net_new(device, pt_model_program(model), pt_model_params(model), 1, err);
     if (!net) return err->code;
     const pt_device_info *info = pt_device_describe(device);
-    pt_bench_introduce(bench, options->file, pt_model_version(model), info->backend, info->name);
+    pt_bench_introduce(bench, options->file, pt_model_version(model), info->backend, info->name,
+                       pt_net_describe(net));
     pt_code rc = PT_OK;
     for (size_t i = 0; i < lengths.count; i++)
         for (size_t j = 0; j < batches.count && rc == PT_OK; j++)

@@ -18,14 +18,24 @@ typedef struct {
     unsigned pause_s;
 } schedule;
 
+static void print_line(const char *label, const char *text) {
+    if (!*text) return;
+    printf("\n%s", label);
+    pt_text_print(stdout, text);
+}
+
 void pt_bench_introduce(pt_bench *bench, const char *model, const char *version,
-                        const char *backend, const char *device) {
-    bench->subject = json_pack("{ss ss ss ss}", "model", model, "version", version, "backend",
-                               backend, "device", device);
+                        const char *backend, const char *device, const pt_net_info *net) {
+    bench->subject =
+        json_pack("{ss ss ss ss ss? ss?}", "model", model, "version", version, "backend", backend,
+                  "device", device, "launches", *net->launches ? net->launches : NULL, "left_out",
+                  *net->fault ? net->fault : NULL);
     if (bench->options->json) return;
     char title[512];
     snprintf(title, sizeof title, "%s version %.8s, on %s: %s", model, version, backend, device);
     pt_text_print(stdout, title);
+    print_line("Runs with ", net->launches);
+    print_line("A kernel is left out: ", net->fault);
     printf("\n\n%-22s %7s %7s %8s %11s %11s %11s\n", "", "rows", "tokens", "calls", "median us",
            "p99 us", "us a row");
 }

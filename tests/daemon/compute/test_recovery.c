@@ -36,6 +36,7 @@ START_TEST(a_lone_decision_stays_on_the_cpu_unless_the_gpu_is_forced) {
         _i ? "engine: {backend: opencl} # The usual gpu_work." : "# The usual gpu_work.", false);
     decision_of(pt_test_call(f.fd, decide_at("", NEEDED)));
     ck_assert_uint_eq(f.controls->rows, _i);
+    ck_assert_str_eq(backend_of(&f, "trader"), _i ? "fake" : "cpu");
 }
 
 START_TEST(small_calls_pass_a_gpu_that_is_stuck) {
@@ -60,10 +61,10 @@ START_TEST(batches_of_any_size_are_in_pinned_memory) {
 START_TEST(only_the_model_that_the_gpu_cannot_load_moves_and_it_comes_back) {
     save_dense("old", 2, 1);
     fake_daemon f = start_fake("", false);
+    pt_test_daemon_await(&f.daemon, "model old: now on Fake too", 1);
     f.controls->fail_loads = true;
     save_dense("new", 2, 2);
-    pt_test_daemon_await(&f.daemon, "model new: serving version", 1);
-    pt_test_contains(pt_test_daemon_log(&f.daemon), "Fake cannot load it: the compiler is gone");
+    pt_test_daemon_await(&f.daemon, "new: runs on the CPU alone, as Fake cannot load it: the", 1);
     ck_assert_uint_eq(rows_on_device(&f, "new", 3), 0);
     ck_assert_uint_eq(rows_on_device(&f, "old", 3), 3);
     ck_assert_str_eq(backend_of(&f, "new"), "cpu");
@@ -95,7 +96,48 @@ START_TEST(a_device_is_used_again_once_its_answers_are_right) {
     expect_clean_stop(&f.daemon);
 }
 
+/* The version that a call waits for is replaced meanwhile. */
+START_TEST(only_large_calls_wait_for_the_gpus_first_load) {
+    fake_device_controls()->stall_loads = true;
+    save_dense("m", 2, 1);
+    fake_daemon f = start_fake("engine: {gpu_work: 320, hang_ms: 600000}", false);
+    const int fd = pt_test_connect(f.daemon.address);
+    pt_test_send(fd, infer("m", allocate(40 * sizeof(float)), 40));
+    ck_assert_uint_eq(rows_on_device(&f, "m", 9), 0);
+    save_dense("m", 2, 2);
+    pt_test_daemon_await(&f.daemon, "model m: serving version", 2);
+    ck_assert_uint_eq(rows_on_device(&f, "m", 9), 0);
+    f.controls->stall_loads = false;
+    outputs_of(pt_test_receive(fd));
+    ck_assert_uint_eq(f.controls->rows, 10);
+    expect_clean_stop(&f.daemon);
+}
+
+START_TEST(a_call_waits_for_a_load_no_longer_than_for_a_batch) {
+    fake_device_controls()->stall_loads = true;
+    fake_daemon f = start_fake("engine: {hang_ms: 20}", false);
+    expect_error(pt_test_call(f.fd, decide_at("", NEEDED)), CODE(UNAVAILABLE), "still loading");
+    expect_clean_stop(&f.daemon);
+}
+
+START_TEST(a_model_whose_large_batches_fail_leaves_the_gpu_to_the_others) {
+    save_dense("bad", 3, 1);
+    save_dense("good", 2, 1);
+    fake_daemon f = start_fake("", false);
+    f.controls->fail_rows = 100;
+    expect_error(pt_test_call(f.fd, infer("bad", allocate(400 * sizeof(float)), 400)),
+                 CODE(UNAVAILABLE), "fell off the bus");
+    pt_test_daemon_await(&f.daemon, "Fake works again", 1);
+    pt_test_contains(pt_test_daemon_log(&f.daemon),
+                     "bad: runs on the CPU alone, as Fake cannot run");
+    ck_assert_uint_eq(rows_on_device(&f, "good", 3), 3);
+    expect_clean_stop(&f.daemon);
+}
+
 void pt_test_add(TCase *tests) {
+    tcase_add_test(tests, only_large_calls_wait_for_the_gpus_first_load);
+    tcase_add_test(tests, a_call_waits_for_a_load_no_longer_than_for_a_batch);
+    tcase_add_test(tests, a_model_whose_large_batches_fail_leaves_the_gpu_to_the_others);
     tcase_add_test(tests, a_calls_own_work_chooses_its_device_whatever_else_waits);
     tcase_add_loop_test(tests, a_lone_decision_stays_on_the_cpu_unless_the_gpu_is_forced, 0, 2);
     tcase_add_test(tests, small_calls_pass_a_gpu_that_is_stuck);

@@ -22,7 +22,7 @@ START_TEST(slow_models_delay_neither_listening_nor_reloads) {
     fake_device_controls()->stall_cost = SLOW_COST;
     for (int i = 0; i < SLOW; i++) save_slow(pt_test_format("a%d", i));
     save_dense("m", 1, 1);
-    fake_daemon f = start_fake("", true);
+    fake_daemon f = start_fake("engine: {backend: opencl}", true);
     ck_assert_uint_eq(outputs(f.fd, "m"), 1);
     ck_assert_int_eq(http_status(&f.daemon, "/readyz"), 200);
     expect_error(pt_test_call(f.fd, infer("a0", row, 4)), CODE(UNAVAILABLE), "still loading");
@@ -38,7 +38,9 @@ START_TEST(a_load_that_is_overtaken_changes_nothing) {
     const char *names[] = {"kept", "removed", "replaced"};
     for (size_t i = 0; i < 3; i++) save_slow(names[i]);
     fake_daemon f =
-        start_fake(pt_test_format("models: {state_folder: %s}", pt_test_path("state")), true);
+        start_fake(pt_test_format("engine: {backend: opencl}\nmodels: {state_folder: %s}",
+                                  pt_test_path("state")),
+                   true);
     const char *replacement = save_dense("replaced", 3, 1);
     unlink(pt_test_path("models/removed.safetensors"));
     eventually(outputs(f.fd, "replaced") == 3);

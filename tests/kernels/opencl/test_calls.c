@@ -7,6 +7,7 @@
 static struct {
     int builds, buffers, launches, finishes, naps;
     size_t held_bytes; /* In buffers. */
+    size_t most_bytes; /* If not 0, what the device can hold. */
     int slow_until;    /* Work seems to go on until so many naps. */
     size_t largest_buffer, largest_group, largest_local, most_groups;
     size_t kernel_group_limit; /* If not 0, what each kernel reports. */
@@ -37,6 +38,10 @@ cl_int __wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_
 
 cl_mem __wrap_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *contents,
                              cl_int *status) {
+    if (seen.most_bytes && seen.held_bytes + size > seen.most_bytes) {
+        *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        return NULL;
+    }
     seen.buffers++;
     seen.held_bytes += size;
     if (!(flags & CL_MEM_ALLOC_HOST_PTR)) raise_to(&seen.largest_buffer, size);
@@ -200,6 +205,43 @@ START_TEST(a_hundred_models_fit_in_two_gigabytes) {
     pt_net_free(nets[1]);
 }
 
+START_TEST(a_model_that_goes_or_does_not_fit_gives_its_memory_back) {
+    enum { SLOTS = 5 };
+    pt_device *device = &pt_test_opencl()->base;
+    pt_case small = pt_test_tiny_model(false),
+            wide = pt_case_new(
+                "{\"input\":{\"size\":9000},\"layers\":[{\"type\":\"dense\",\"size\":1}]}", 1);
+    ck_assert(pt_case_draw(&small, 2, PT_ROWS_CLEAR));
+    pt_net *kept = pt_test_net(device, &small.program, small.params, SLOTS);
+    const size_t before = seen.held_bytes;
+    pt_net *passing = pt_test_net(device, &wide.program, wide.params, SLOTS);
+    const size_t with_both = seen.held_bytes;
+    pt_net_free(passing);
+    seen.most_bytes = with_both * 3 / 4;
+    ck_assert_uint_eq(seen.held_bytes, before);
+    pt_error err;
+    ck_assert(!pt_net_new(device, &wide.program, wide.params, SLOTS, &err));
+    pt_test_contains(err.message, "the device is out of memory");
+    ck_assert_uint_eq(seen.held_bytes, before);
+    ck_assert_int_eq(launches_for(&small, kept, 0, 2), 1);
+    pt_net_free(kept);
+    ck_assert_uint_eq(seen.held_bytes, 0);
+    pt_case_free(&wide);
+    pt_case_free(&small);
+}
+
+START_TEST(a_build_in_use_outlasts_any_number_of_others) {
+    pt_cl_device *device = pt_test_opencl();
+    pt_case t = pt_test_tiny_model(false);
+    pt_net *old = net_of(&t);
+    pt_cl_builds_trim(device, 0);
+    seen.builds = 0;
+    pt_net_free(net_of(&t));
+    ck_assert_int_eq(seen.builds, 0);
+    pt_net_free(old);
+    pt_case_free(&t);
+}
+
 START_TEST(a_driver_that_spins_is_not_asked_to_wait) {
     pt_test_opencl()->spins = true;
     pt_case t = pt_test_tiny_model(false);
@@ -293,6 +335,8 @@ void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, a_training_step_is_five_launches, 0, 2);
     tcase_add_test(tests, no_request_pays_for_a_build_or_a_buffer);
     tcase_add_test(tests, a_hundred_models_fit_in_two_gigabytes);
+    tcase_add_test(tests, a_model_that_goes_or_does_not_fit_gives_its_memory_back);
+    tcase_add_test(tests, a_build_in_use_outlasts_any_number_of_others);
     tcase_add_test(tests, a_driver_that_spins_is_not_asked_to_wait);
     tcase_add_test(tests, a_reloaded_model_needs_no_build);
     tcase_add_loop_test(tests, a_row_stays_in_local_memory_only_if_it_fits, 0, 2);

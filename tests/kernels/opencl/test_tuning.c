@@ -11,6 +11,9 @@ enum { GROUP = 32, EVERY_SIZE = 1 };
 static struct {
     size_t fast_size, wrong_size; /* Of work-groups. */
     bool wrong_in_one_bit;        /* Of the last row of a large batch. */
+    size_t starved_size;          /* Its launches lack memory. */
+    enum { NONE, SPECIALISED, ALL } unbuildable, miscompiled;
+    bool last_specialised; /* Of the builds. */
     size_t last_size, last_groups;
     int specialised, launches;
     uint64_t now_ns;
@@ -26,7 +29,11 @@ SPY(clock_gettime);
 cl_program __wrap_clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts,
                                             const size_t *lengths, cl_int *status) {
     const char *general = strstr(*texts, "#define SPACE");
-    gpu.specialised += general != *texts;
+    gpu.specialised += gpu.last_specialised = general != *texts;
+    if (gpu.unbuildable == ALL || (gpu.unbuildable && gpu.last_specialised)) {
+        *status = CL_INVALID_VALUE;
+        return NULL;
+    }
     return __real_clCreateProgramWithSource(context, count, &general, lengths, status);
 }
 
@@ -34,6 +41,7 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
                                      const size_t *offset, const size_t *global,
                                      const size_t *local, cl_uint count, const cl_event *after,
                                      cl_event *event) {
+    if (local[0] == gpu.starved_size) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     gpu.launches++;
     gpu.last_size = local[0];
     gpu.last_groups = global[0] / local[0];
@@ -53,6 +61,7 @@ cl_int __wrap_clEnqueueReadBuffer(cl_command_queue queue, cl_mem from, cl_bool b
     if (gpu.wrong_in_one_bit && size > 2000) *last = nextafterf(*last, INFINITY);
     if (gpu.wrong_size == gpu.last_size || gpu.wrong_size == EVERY_SIZE)
         for (float *f = floats; f <= last; f += 7) *f += 0.1f;
+    if (gpu.miscompiled == ALL || (gpu.miscompiled && gpu.last_specialised)) *floats = NAN;
     return status;
 }
 
@@ -102,8 +111,9 @@ START_TEST(the_fastest_shape_is_chosen_and_remembered_for_that_driver) {
     pt_test_contains(load(device).launches, "128 work-items on a row");
     ck_assert_int_eq(gpu.launches, 3); /* The two checks and the batch. */
     strcpy(device->driver, "newer");
-    ck_assert_str_eq(load(device).launches, "64 work-items on a row in local memory, or 64 "
-                                            "work-items on 16 rows in local memory");
+    ck_assert_str_eq(load(device).launches,
+                     "64 work-items on a row in local memory, or 64 "
+                     "work-items on 16 rows in local memory with small tiles");
 }
 
 START_TEST(a_shape_that_gives_wrong_answers_is_left_out_and_reported) {
@@ -119,6 +129,41 @@ START_TEST(a_remembered_shape_is_checked_too) {
     ck_assert_str_eq(load(device).fault, "");
     gpu.wrong_size = gpu.fast_size;
     ck_assert(!strstr(load(device).launches, "128 work-items"));
+}
+
+START_TEST(a_winner_is_not_remembered_if_another_lacked_memory) {
+    pt_cl_device *device = staged_gpu(true);
+    gpu.fast_size = gpu.starved_size = 4 * GROUP;
+    pt_test_contains(load(device).fault, "out of memory");
+    gpu.starved_size = 0;
+    pt_test_contains(load(device).launches, "128 work-items on a row");
+}
+
+/* Odd cases build but are wrong. From 2 on the general kernel fails too, and from 4 on under auto.
+ */
+START_TEST(training_falls_back_to_the_general_kernel_and_then_to_the_cpu) {
+    pt_device *device = &staged_gpu(false)->base;
+    pt_error err;
+    char *warnings;
+    size_t size;
+    device->warnings = open_memstream(&warnings, &size);
+    if (_i >= 4) device->standby = pt_device_open(&(pt_device_options){.backend = "cpu"}, &err);
+    *(_i % 2 ? &gpu.miscompiled : &gpu.unbuildable) = _i < 2 ? SPECIALISED : ALL;
+    pt_case t = pt_test_tiny_training(false);
+    ck_assert(pt_case_draw(&t, 3, PT_ROWS_SMOOTH));
+    const pt_param_group first = {0, 10, 1, 1, 1};
+    const pt_step step = pt_training_case_settings(&t);
+    pt_learner *learner = pt_learner_new(device, &t.program, t.params,
+                                         &(pt_learner_options){3, 1, &first, 1, NULL}, &err);
+    const bool stepped = learner && pt_learner_step(learner, &t.batch, &step, NULL, &err) == PT_OK;
+    fclose(device->warnings);
+    ck_assert_int_eq(stepped, _i / 2 != 1);
+    pt_test_contains(stepped ? warnings : err.message,
+                     _i % 2 ? "loss differs from the CPU's" : "could not take the kernels' source");
+    if (stepped) pt_test_contains(warnings, _i < 2 ? "a kernel is left out" : "the CPU is used");
+    free(warnings);
+    pt_learner_free(learner);
+    pt_case_free(&t);
 }
 
 START_TEST(a_kernel_for_batches_must_give_the_bits_of_a_lone_row) {
@@ -166,6 +211,8 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, the_fastest_shape_is_chosen_and_remembered_for_that_driver);
     tcase_add_loop_test(tests, a_shape_that_gives_wrong_answers_is_left_out_and_reported, 0, 2);
     tcase_add_test(tests, a_remembered_shape_is_checked_too);
+    tcase_add_test(tests, a_winner_is_not_remembered_if_another_lacked_memory);
+    tcase_add_loop_test(tests, training_falls_back_to_the_general_kernel_and_then_to_the_cpu, 0, 6);
     tcase_add_test(tests, a_kernel_for_batches_must_give_the_bits_of_a_lone_row);
     tcase_add_loop_test(tests, no_net_is_made_if_every_kernel_is_wrong, 0, 2);
     tcase_add_loop_test(tests, a_long_training_step_is_specialised_in_parts, 0, 2);

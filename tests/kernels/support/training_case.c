@@ -245,6 +245,8 @@ void pt_training_case_step(pt_learner *learner, const pt_batch *batch, pt_step s
                            double *losses) {
     pt_error err;
     pt_test_ok(pt_learner_step(learner, batch, &step, losses, &err) == PT_OK, &err);
+    const char *fault = pt_learner_fault(learner);
+    ck_assert_msg(!*fault, "a kernel was rejected: %s", fault);
 }
 
 float *pt_training_case_read(const pt_case *t, pt_learner *learner, pt_learner_array which) {
