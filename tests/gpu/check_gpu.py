@@ -2,7 +2,8 @@
 """Checks and times this machine's GPU, within ten minutes, and writes report.md.
 
 `./run bundle` copies this to a bundle as check-gpu. Run it with a Python that has PyTorch. The exit
-status is 1 if a step failed. A step that runs out of time is reported as unfinished.
+status is 1 if a step failed, or if `pareto devices`, the first check of any answer, ran out of
+time. Any step that does so is reported as unfinished.
 """
 
 import argparse
@@ -143,7 +144,7 @@ def main() -> None:
             done.append(step)
             args.report.write_text(report(done))
     print(f"Wrote {args.report}.")
-    sys.exit(any(step.outcome == "FAILED" for step in done))
+    sys.exit(done[0].outcome != "passed" or any(step.outcome == "FAILED" for step in done))
 
 
 if __name__ == "__main__":

@@ -83,7 +83,13 @@ def nvidia(source: Path) -> Kernel:
     (cuda,) = TOOLS.glob("**/nvidia/cu13")
     text, entry = source.read_text(), _entry(source)
     ptx, cubin = source.with_suffix(".ptx"), source.with_suffix(".cubin")
-    ptx.write_text(_ptx(_nvvm_ir(source), cuda))
+    code = _ptx(_nvvm_ir(source), cuda)
+    # Clang drops reqd_work_group_size. The driver keeps it, and ptxas then ignores the limit below.
+    if size := number(r"#define GROUP_SIZE (\d+)", text, 0):
+        code, found = re.subn(rf"(\.entry {entry}\([^)]*\))", rf"\1\n.reqntid {size}, 1, 1", code)
+        if not found:
+            raise RuntimeError(f"no kernel {entry} in the PTX of {source}")
+    ptx.write_text(code)
     limit = f"-maxrregcount={number(r'([0-9]+) registers', text)}"
     log = _run(cuda / "bin/ptxas", "-v", "-arch=sm_90", limit, "-e", entry, ptx, "-o", cubin)
     code_bytes = number(

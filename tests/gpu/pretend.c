@@ -60,8 +60,8 @@ static void save(const char *folder, const char *text) {
     if (!file || fputs(text, file) < 0 || fclose(file) != 0) abort();
 }
 
-/* A refused text makes a net go on to its next shape, so that all are saved. Training has no next
- * shape, and gets the general kernel that follows the specialised start. */
+/* A refused text makes a net go on to its next shape, so that all are saved. Training would skip
+ * its other parts, so it gets the general kernel that follows the specialised start. */
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *status) {
     const char *folder = getenv("PT_PRETEND_SOURCES"), *general = strstr(*strings, "#define SPACE");

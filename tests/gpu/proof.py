@@ -105,7 +105,7 @@ def compile_model(name: str, model: Path, cards: list[str], folder: Path) -> Ite
         groups: dict[str, list[tuple[str, Kernel]]] = {}
         for source, kernel in zip(sources, kernels, strict=True):
             text = source.read_text()
-            shape = re.sub(r"/\* | memory|, 128 registers| \*/", "", text.partition("\n")[0])
+            shape = re.sub(r"/\* | memory| \*/", "", text.partition("\n")[0])
             groups.setdefault("training" if "TRAINING 1" in text else shape, []).append(
                 (text, kernel)
             )

@@ -26,3 +26,8 @@ sed -E "s,^(Exec\w+=)paretod,\1$work/root/usr/bin/paretod," \
 complaints=$(systemd-analyze verify --man=no "$work/paretod.service" 2>&1) || fail "$complaints"
 [[ $complaints != *paretod* ]] || fail "$complaints"
 says exposure systemd-analyze security --offline=true --threshold=25 "$work/paretod.service"
+# Without these, the sandbox hides an NVIDIA card, and Intel's driver compiles at every start.
+for line in 'ExecStartPre=-+nvidia-modprobe -c 0 -c 255' 'ExecStartPre=-+nvidia-modprobe -u -c 0' \
+    CacheDirectory=pareto Environment=cl_cache_dir=%C/pareto; do
+    grep -qxF "$line" "$work/paretod.service" || fail "the unit lacks $line"
+done
