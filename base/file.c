@@ -132,6 +132,18 @@ pt_code pt_file_write(const char *path, const void *bytes, size_t size, pt_error
     return pt_file_write_like(path, path, bytes, size, err);
 }
 
+pt_code pt_file_check_writable(const char *path, pt_error *err) {
+    struct stat info;
+    const bool exists = stat(path, &info) == 0;
+    if (!exists && (errno != ENOENT || !*path)) return fail_io(err, "write", path);
+    if (exists && S_ISDIR(info.st_mode))
+        return pt_fail(err, PT_ERR_IO, "write %s: %s", path, strerror(EISDIR));
+    const pt_path written = exists && !S_ISREG(info.st_mode)
+                                ? pt_path_format("%s", path)
+                                : pt_path_folder(pt_path_follow(path).text);
+    return access(written.text, W_OK) == 0 ? PT_OK : fail_io(err, "write", path);
+}
+
 bool pt_file_same(const char *a, const char *b) {
     struct stat x, y;
     return a && b &&

@@ -20,6 +20,8 @@ pt_code pt_file_write_like(const char *path, const char *like, const void *bytes
  * check its writes, though ferror tells it when to give up. */
 typedef pt_code pt_file_printer(FILE *out, void *context, pt_error *err);
 pt_code pt_file_print(const char *path, pt_file_printer *print, void *context, pt_error *err);
+/* Fails where those would for want of a folder or of the right to write, and changes nothing. */
+pt_code pt_file_check_writable(const char *path, pt_error *err);
 /* A killed write can leave FILE.ID with this ending. */
 #define PT_FILE_TEMPORARY ".tmp"
 /* Whether two paths, either of which may be NULL, name one file. */

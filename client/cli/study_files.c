@@ -28,7 +28,9 @@ pt_code pt_study_files_check(const pt_study_files *files, const pt_basket_files 
     const char *paths[PT_STUDY_FILES + 1] = {[PT_STUDY_FILES] = model};
     for (size_t i = 0; i < PT_STUDY_FILES; i++) {
         paths[i] = files->paths[i];
-        if (pt_basket_files_spare(bars, paths[i], err)) return err->code;
+        if (pt_basket_files_spare(bars, paths[i], err) ||
+            (paths[i] && pt_file_check_writable(paths[i], err)))
+            return err->code;
     }
     return pt_file_check_outputs(paths, PT_STUDY_FILES, PT_STUDY_FILES + 1, err);
 }

@@ -20,9 +20,10 @@ typedef struct {
 
 extern const pt_option_group pt_study_file_group; /* Fills a pt_study_files. */
 
-/* Fails if one would overwrite another, the bars or the model, whose path may be NULL. */
+/* Fails if one cannot be written, or would overwrite another, the bars or the model, whose path may
+ * be NULL. */
 pt_code pt_study_files_check(const pt_study_files *files, const pt_basket_files *bars,
                              const char *model, pt_error *err);
-/* Writes them, and prints the study. The report is headed by `subject`. */
+/* Writes them, and prints the study. `subject` is as for pt_report_write. */
 pt_code pt_study_files_write(const pt_study_files *files, const pt_study *study,
                              const char *subject, pt_error *err);

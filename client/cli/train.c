@@ -158,7 +158,8 @@ static const pt_setting options[] = {
      .help = "The price history to learn trading from. Repeat it, or name a folder, for one model "
              "of many markets."},
     {PT_OPTION("tokens", "FILE", TEXT, arguments, tokens),
-     .help = "Or learn the next token of this text, or of these lines of ids."},
+     .help = "Or learn the next token of this text, or of these lines of ids, with the preset "
+             "transformer."},
     {PT_OPTION("symbol", "S", TEXT, arguments, symbol),
      .help = "The market that the model is for, or \"any\". Required with one file of bars."},
     {PT_OPTION("out", "MODEL_FILE", TEXT, arguments, out), .required = true,

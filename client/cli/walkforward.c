@@ -1,13 +1,7 @@
 /* client/cli/walkforward.c: pareto walkforward. */
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/path.h"
 #include "client/cli/study_files.h"
 #include "client/cli/training.h"
+#include "client/common/fold_folder.h"
 #include "core/train/walk_forward.h"
 
 typedef struct {
@@ -18,36 +12,13 @@ typedef struct {
     pt_study_files results;
 } arguments;
 
-/* Makes the folder and any above it. */
-static pt_code make_folder(pt_path path, mode_t mode, pt_error *err) {
-    for (char *slash = path.text; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path.text, mode);
-    }
-    if ((mkdir(path.text, mode) == 0 || errno == EEXIST) &&
-        access(pt_path_format("%s/.", path.text).text, W_OK) == 0)
-        return PT_OK;
-    return pt_fail(err, PT_ERR_IO, "write in %s: %s", path.text, strerror(errno));
-}
-
-/* Where finished folds wait for an interrupted run to continue; empty if there is no such place. */
-static pt_path cache_folder(void) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    const pt_path path = cache && *cache
-                             ? pt_path_format("%s/pareto/folds", cache)
-                             : pt_path_format("%s/.cache/pareto/folds", home ? home : "");
-    pt_error err;
-    if (make_folder(path, S_IRWXU, &err) == PT_OK) return path;
-    fputs("The cache folder cannot be written, so only with --out could this run continue after an "
-          "interruption.\n",
-          stderr);
-    return (pt_path){""};
-}
-
-static pt_code walk(const pt_run *run, const arguments *a, const pt_basket *basket, pt_error *err) {
-    const pt_path place = a->out ? pt_path_format("%s", a->out) : cache_folder();
-    if (a->out && make_folder(place, ACCESSPERMS, err)) return err->code;
-    const char *folder = *place.text ? place.text : NULL;
+static pt_code walk(const pt_run *run, const arguments *a, const pt_basket *basket,
+                    const pt_fold_folder *place, pt_error *err) {
+    const char *folder = pt_fold_folder_name(place);
+    if (!folder)
+        fputs("The cache folder cannot be written, so only with --out could this run continue "
+              "after an interruption.\n",
+              stderr);
     pt_walk_forward_job job = a->job;
     job.basket = *basket;
     pt_walk_forward result;
@@ -55,8 +26,8 @@ static pt_code walk(const pt_run *run, const arguments *a, const pt_basket *bask
     if (result.loaded)
         fprintf(stderr, "%zu of %zu folds had been trained already.\n", result.loaded,
                 result.count);
-    if (!rc) rc = pt_study_files_write(&a->results, &result.study, "Walk-forward test", err);
-    if (!rc && folder && !a->out) pt_walk_forward_forget(&result, folder);
+    if (!rc) rc = pt_study_files_write(&a->results, &result.study, NULL, err);
+    if (!rc && place->cache) pt_walk_forward_forget(&result);
     if (rc && folder && pt_run_interrupted(run))
         rc = pt_fail(err, PT_ERR_IO,
                      "interrupted; the same command continues with the folds that are left");
@@ -67,9 +38,11 @@ static pt_code walk(const pt_run *run, const arguments *a, const pt_basket *bask
 static pt_code read_and_walk(const pt_run *run, const void *context, pt_error *err) {
     const arguments *a = context;
     pt_basket_files files;
+    pt_fold_folder folder; /* It comes first, as the results may go into it. */
     pt_code rc = pt_basket_files_read(&files, &a->basket, run->resumed, err);
+    if (!rc) rc = pt_fold_folder_make(&folder, a->out, err);
     if (!rc) rc = pt_study_files_check(&a->results, &files, a->resume, err);
-    if (!rc) rc = walk(run, a, &files.basket, err);
+    if (!rc) rc = walk(run, a, &files.basket, &folder, err);
     pt_basket_files_free(&files);
     return rc;
 }

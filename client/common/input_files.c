@@ -12,7 +12,8 @@ static const pt_setting options[] = {
              "its columns by their names."},
     {PT_OPTION("with", "NAME=FILE", TEXTS, pt_input_arguments, with),
      .help = "An input of that name: the close of that file's last bar that had closed when this "
-             "one did. Both files must be on one clock. It may be repeated."},
+             "one did. A time and one value will do for a bar. Both files must be on one clock. "
+             "It may be repeated."},
 };
 
 const pt_option_group pt_input_option_group = {
@@ -30,6 +31,15 @@ static const char *path_of(const char *argument) {
     return first ? first + 1 : NULL;
 }
 
+/* The reader's last clause may advise --columns, which is not for these files. */
+static void replace_advice(pt_error *err) {
+    const char *advice = strstr(err->message, PT_NAMED("columns"));
+    char *clause = advice ? memrchr(err->message, ';', (size_t)(advice - err->message)) : NULL;
+    if (!clause) return;
+    *clause = '\0';
+    pt_error_append(err, "; give a column named close, or only a time and one value");
+}
+
 static pt_code open_other(pt_input_files *f, const pt_bar_source *source, size_t name_length,
                           const pt_bar_options *reading, pt_error *err) {
     if (f->sources.other_count == PT_MOST_INPUTS)
@@ -40,9 +50,12 @@ static pt_code open_other(pt_input_files *f, const pt_bar_source *source, size_t
     /* These two describe the main file alone. */
     pt_bar_options own = *reading;
     own.columns = own.select = NULL;
-    if (pt_bar_source_read(&f->files[i], source, &own, err))
-        return pt_error_prefix(err, PT_NAMED("with") " %s", f->others[i].name);
-    return PT_OK;
+    own.values_too = true;
+    if (source->path ? !pt_bar_source_read(&f->files[i], source, &own, err)
+                     : !pt_bar_file_from_sheet(&f->files[i], source->sheet, &own, err))
+        return PT_OK;
+    replace_advice(err);
+    return pt_error_prefix(err, PT_NAMED("with") " %s", f->others[i].name);
 }
 
 static pt_code open_argument(pt_input_files *f, const char *argument, const pt_bar_options *reading,

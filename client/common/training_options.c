@@ -4,8 +4,7 @@
 
 static const pt_setting options[] = {
     {PT_OPTION("preset", "NAME|FILE", TEXT, pt_training_arguments, preset.name),
-     .help =
-         "One of default, article, long, transformer, or your own YAML file; see pareto preset."},
+     .help = "One of default, article and long, or your own YAML file; see pareto preset."},
     {PT_OPTION("discount", "X", NUMBER, pt_training_arguments, preset.discount), .max = 0.99,
      .help = "The weight of each later bar's reward, instead of the preset's."},
     {PT_OPTION("horizons", "LIST", TEXT, pt_training_arguments, preset.horizons),

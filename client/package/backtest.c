@@ -11,7 +11,10 @@ typedef struct {
 static pt_code study(pt_job *job, pt_error *err) {
     state *s = job->state;
     if (job->model_path && !(s->kept_runs = pt_kept_runs(job->model_path, err))) return err->code;
-    pt_study_options options = pt_task_study_options(job, job->arguments->study);
+    pt_study_options options = job->arguments->study;
+    options.progress = pt_task_advance;
+    options.context = job;
+    options.interrupted = &job->interrupted;
     options.other_runs = s->kept_runs;
     job->study = &s->study;
     return pt_study_run(&s->study, pt_task_model(job), &job->files.basket, &options, err);

@@ -21,8 +21,8 @@ typedef struct pt_parcel_market {
 static void write_market(FILE *out, const pt_basket *basket, size_t index, int64_t end) {
     const char *name = basket->members[index].name;
     const pt_bar_file *file = basket->members[index].file;
-    market m = {*file, *pt_basket_given_costs(basket, index), .name_size = strlen(name) + 1};
-    m.file.count = pt_bars_find(file->bars, file->count, end);
+    const market m = {pt_bar_file_part(file, 0, pt_bars_find(file->bars, file->count, end)),
+                      *pt_basket_given_costs(basket, index), .name_size = strlen(name) + 1};
     fwrite(&m, sizeof m, 1, out);
     fwrite(name, 1, m.name_size, out);
     for (size_t i = 0; i < file->input_count; i++)

@@ -3,13 +3,7 @@
 #include "client/common/json_output.h"
 #include "core/backtest/output.h"
 #include "core/backtest/report/report.h"
-
-pt_study_options pt_task_study_options(pt_job *job, pt_study_options options) {
-    options.progress = pt_task_advance;
-    options.context = job;
-    options.interrupted = &job->interrupted;
-    return options;
-}
+#include "core/backtest/wording.h"
 
 static pt_code write_json(FILE *out, pt_job *job, pt_error *err) {
     return pt_json_write(out, pt_output_json(job->study), err);
@@ -21,9 +15,14 @@ static pt_code write_text(FILE *out, pt_job *job, pt_error *err) {
     return PT_OK;
 }
 
+static pt_code write_doubts(FILE *out, pt_job *job, pt_error *err) {
+    (void)err;
+    pt_wording_inputs(out, job->study, NULL);
+    return PT_OK;
+}
+
 static pt_code write_html(FILE *out, pt_job *job, pt_error *err) {
-    return pt_report_write(out, job->study,
-                           job->study->walk_forward ? "Walk-forward test" : job->model_name, err);
+    return pt_report_write(out, job->study, job->model_name, err);
 }
 
 static pt_code tabulate_trades(pt_sheet *sheet, pt_job *job, pt_error *err) {
@@ -45,6 +44,7 @@ static pt_code tabulate_forecasts(pt_sheet *sheet, pt_job *job, pt_error *err) {
 const pt_job_step pt_study_steps[] = {
     {"json", .write = write_json},
     {"text", .write = write_text},
+    {"doubts", .write = write_doubts},
     {"html", .write = write_html},
     {"trades", .tabulate = tabulate_trades},
     {"equity", .tabulate = tabulate_equity},

@@ -44,6 +44,12 @@ static pt_code write_objection(FILE *out, pt_job *job, pt_error *err) {
     return PT_OK;
 }
 
+static pt_code write_doubts(FILE *out, pt_job *job, pt_error *err) {
+    (void)err;
+    pt_leaks_print(&((state *)job->state)->summary.leaks, out);
+    return PT_OK;
+}
+
 static const pt_setting options[] = {
     {PT_SETTING("symbol", TEXT, pt_job_arguments, symbol)},
     PT_JOB_GROUP(dates, pt_date_option_group),
@@ -60,6 +66,7 @@ const pt_task pt_train_task = {
     .steps = (const pt_job_step[]){{"train", .run = run},
                                    {"model", .write = write_model},
                                    {"text", .write = write_text},
+                                   {"doubts", .write = write_doubts},
                                    {"objection", .write = write_objection},
                                    {0}},
 };

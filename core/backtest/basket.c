@@ -4,7 +4,6 @@
 
 #include "base/times.h"
 #include "core/backtest/timeline.h"
-#include "core/market/tick.h"
 
 static pt_code check_member(const pt_basket *basket, const pt_member *member, json_t *names,
                             pt_error *err) {
@@ -60,9 +59,9 @@ static pt_costs inherit_costs(const pt_basket *basket, size_t index, const pt_mo
                             &market, point);
 }
 
-pt_costs pt_basket_costs(const pt_basket *basket, size_t index, const pt_model *model) {
-    const pt_bar_file *file = basket->members[index].file;
-    const double point = file->point > 0 ? file->point : pt_tick_point(file->bars, file->count);
+pt_costs pt_basket_costs(const pt_basket *basket, size_t index, const pt_model *model,
+                         size_t known) {
+    const double point = pt_bar_file_point(basket->members[index].file, known);
     pt_costs costs =
         model ? inherit_costs(basket, index, model, point) : *pt_basket_given_costs(basket, index);
     if (isnan(costs.point)) costs.point = point, costs.point_found = true;

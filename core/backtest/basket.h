@@ -26,7 +26,8 @@ const pt_costs *pt_basket_given_costs(const pt_basket *basket, size_t index);
 /* What a model's training record says of a market: its entry in `markets`, or else the whole. */
 const json_t *pt_basket_record(const pt_basket *basket, size_t index, const pt_model *model);
 /* The costs that are given for a market. The rest are those that the model, which may be NULL,
- * saved under that name, or else for any market. */
-pt_costs pt_basket_costs(const pt_basket *basket, size_t index, const pt_model *model);
+ * saved under that name, or else for any market. A point is found from its first `known` bars. */
+pt_costs pt_basket_costs(const pt_basket *basket, size_t index, const pt_model *model,
+                         size_t known);
 /* The times at which any market has a bar, which the caller frees; NULL without memory. */
 int64_t *pt_basket_times(const pt_basket *basket, size_t *count);

@@ -1,5 +1,8 @@
+#include <stdlib.h>
+
 #include "base/json_number.h"
 #include "base/times.h"
+#include "core/backtest/doubts.h"
 #include "core/backtest/output.h"
 #include "core/backtest/wording.h"
 #include "core/forecast/scorecard_output.h"
@@ -35,12 +38,16 @@ static json_t *calibration_json(const pt_calibration *calibration) {
 }
 
 static json_t *verdict_json(const pt_study *study, const pt_outcome *outcome) {
-    char text[1024] = "";
-    FILE *out = fmemopen(text, sizeof text, "w");
-    if (!out) return NULL;
-    pt_wording_verdict(out, study, outcome);
-    fclose(out);
-    return json_string(text);
+    char *text = pt_wording_text(pt_wording_verdict, study, outcome);
+    json_t *verdict = json_string(text);
+    free(text);
+    return verdict;
+}
+
+static json_t *names_json(const pt_input_names *inputs) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < inputs->count; i++) list = append(list, json_string(inputs->names[i]));
+    return list;
 }
 
 static json_t *months_json(const pt_equity *equity) {
@@ -89,14 +96,29 @@ static json_t *market_json(const pt_study *study, const pt_market_run *m) {
                            pt_scorecard_to_json(&m->forecasts)));
 }
 
+/* Each cost on which all markets agree; null for the others. */
+static json_t *common_costs_json(const pt_period *period) {
+    json_t *common = pt_costs_to_json(&period->markets->sim->costs), *value;
+    for (size_t i = 1; i < period->count; i++) {
+        json_t *own = pt_costs_to_json(&period->markets[i].sim->costs);
+        const char *key;
+        json_object_foreach(common, key, value) {
+            if (!json_equal(value, json_object_get(own, key)))
+                json_object_set_new(common, key, json_null());
+        }
+        json_decref(own);
+    }
+    return common;
+}
+
 static json_t *period_json(const pt_study *study, const pt_period *period) {
     if (study->basket->count == 1) return market_json(study, period->markets);
     json_t *markets = json_array();
     for (const pt_market_run *m = period->markets; m < period->markets + period->count; m++)
         markets = append(markets, merge(json_pack("{ss}", "name", m->name), market_json(study, m)));
     return merge(outcome_json(study, &period->outcome),
-                 json_pack("{so so so}", "costs", pt_costs_to_json(&study->basket->costs),
-                           "forecasts", pt_tally_to_json(&period->forecasts), "markets", markets));
+                 json_pack("{so so so}", "costs", common_costs_json(period), "forecasts",
+                           pt_tally_to_json(&period->forecasts), "markets", markets));
 }
 
 static json_t *model_json(const pt_study *study, const pt_model *model) {
@@ -121,7 +143,9 @@ static json_t *folds_json(const pt_study *study) {
 json_t *pt_output_json(const pt_study *study) {
     json_t *all = merge(period_json(study, pt_study_asked(study)), model_json(study, study->model));
     json_t *held_out = study->period_count > 1 ? period_json(study, study->periods) : json_null();
-    all = merge(all,
-                json_pack("{sb so}", "exploring", pt_study_explores(study), "held_out", held_out));
+    const pt_doubts doubts = pt_doubts_of(study);
+    all = merge(all, json_pack("{sb so so so}", "exploring", pt_study_explores(study), "held_out",
+                               held_out, "leaks", names_json(&doubts.leaks), "suspects",
+                               names_json(&doubts.suspects)));
     return study->walk_forward ? merge(all, folds_json(study)) : all;
 }

@@ -103,30 +103,24 @@ pt_code pt_output_equity(pt_sheet *sheet, const pt_study *study, pt_error *err) 
     return PT_OK;
 }
 
-static pt_code add_forecasts(pt_sheet *sheet, const pt_study *study, const pt_market_run *m,
-                             pt_error *err) {
-    for (size_t fold = 0; fold < study->fold_count; fold++) {
-        pt_sweep sweep = pt_stretch_all_forecasts(study, fold, m);
-        sweep.take = pt_forecast_rows_take;
-        sweep.context = &(pt_forecast_rows){sheet, study->model, sweep.bars, .market = m->index};
-        if (pt_sweep_run(&sweep, err)) return err->code;
-    }
+static pt_code count_bars(void *count, const pt_market_run *m, pt_sweep sweep, pt_error *err) {
+    (void)m, (void)err;
+    *(size_t *)count += sweep.end - sweep.first;
     return PT_OK;
+}
+
+static pt_code add_forecasts(void *sheet, const pt_market_run *m, pt_sweep sweep, pt_error *err) {
+    sweep.take = pt_forecast_rows_take;
+    sweep.context = &(pt_forecast_rows){sheet, sweep.models[0], sweep.bars, .market = m->index};
+    return pt_sweep_run(&sweep, err);
 }
 
 pt_code pt_output_forecast_sheet(pt_sheet *sheet, const pt_study *study, pt_error *err) {
     pt_sheet_column columns[] = {[PT_FORECAST_COLUMNS] = COLUMN("market", TEXT)};
     memcpy(columns, pt_forecast_columns(), PT_FORECAST_COLUMNS * sizeof *columns);
-    const pt_period *asked = pt_study_asked(study);
-    size_t rows = 0;
-    for (const pt_market_run *m = asked->markets; m < asked->markets + asked->count; m++)
-        for (size_t fold = 0; fold < study->fold_count; fold++) {
-            const pt_sweep sweep = pt_stretch_all_forecasts(study, fold, m);
-            if (sweep.first < sweep.end)
-                rows += (sweep.end - sweep.first) * pt_model_horizon_count(study->model);
-        }
+    size_t bars = 0;
+    pt_stretch_each_sweep(study, count_bars, &bars, err);
+    const size_t rows = bars * pt_model_horizon_count(study->model);
     if (start_sheet(sheet, study, columns, WIDTH(columns), rows, err)) return err->code;
-    for (size_t i = 0; rows && i < asked->count; i++)
-        if (add_forecasts(sheet, study, &asked->markets[i], err)) return err->code;
-    return PT_OK;
+    return rows ? pt_stretch_each_sweep(study, add_forecasts, sheet, err) : PT_OK;
 }

@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -46,8 +47,9 @@ static void print_table(FILE *out, const pt_study_table *table, const pt_study *
 
 static void print_line(FILE *out, pt_wording *wording, const pt_study *study,
                        const pt_period *period) {
-    pt_wording_put(out, wording, study, &period->outcome);
-    fputc('\n', out);
+    char *text = pt_wording_text(wording, study, &period->outcome);
+    if (text) fprintf(out, "%s\n", text);
+    free(text);
 }
 
 static void print_calibration(FILE *out, const pt_study *study, const pt_period *period) {

@@ -30,11 +30,12 @@ static pt_code open_market(pt_study *study, size_t index, pt_error *err) {
     for (size_t i = 0; i < study->fold_count; i++)
         if (pt_input_check(&pt_model_features(study->folds[i].model)->inputs, file, err))
             return pt_basket_blame(study->basket, index, err);
-    const pt_costs costs = pt_basket_costs(study->basket, index, study->model);
+    const size_t known = pt_bars_find(file->bars, file->count, study->options.to);
+    const pt_costs costs = pt_basket_costs(study->basket, index, study->model, known);
     if (pt_seen_check_shift(pt_basket_record(study->basket, index, study->model), file, err) ||
         pt_bar_file_check_jumps(file, err) ||
-        pt_sim_init(&study->sims[index], file->bars, file->count, &costs, err) ||
-        pt_rollover_find(&study->rollovers[index], file->bars, file->count, file->count,
+        pt_sim_init_until(&study->sims[index], file->bars, file->count, known, &costs, err) ||
+        pt_rollover_find(&study->rollovers[index], file->bars, file->count, known,
                          file->timeframe_seconds, err))
         return pt_basket_blame(study->basket, index, err);
     return PT_OK;

@@ -5,7 +5,9 @@
 #include "base/clamp.h"
 #include "core/model/market_costs.h"
 
-pt_backtest_setup pt_stretch_bars(const pt_study *study, size_t fold, const pt_market_run *m) {
+/* The bars of a market's run that fall to this fold, with those that its model is given as history:
+ * all of them for the first fold, and for a later one what a client sends to a new model. */
+static pt_backtest_setup bars_of(const pt_study *study, size_t fold, const pt_market_run *m) {
     const pt_study_fold *f = &study->folds[fold];
     pt_backtest_setup setup = {.sim = m->sim};
     setup.first = pt_clamp(pt_bars_find(m->sim->bars, m->end, f->from), m->first, m->end);
@@ -17,7 +19,7 @@ pt_backtest_setup pt_stretch_bars(const pt_study *study, size_t fold, const pt_m
 
 pt_code pt_stretch_open(pt_stretch *s, const pt_study *study, size_t fold, const pt_market_run *m,
                         pt_error *err) {
-    *s = (pt_stretch){pt_stretch_bars(study, fold, m), study->forecaster, NULL};
+    *s = (pt_stretch){bars_of(study, fold, m), study->forecaster, NULL};
     if (s->setup.first == s->setup.end) return PT_OK;
     const pt_model *model = study->folds[fold].model;
     double saved_bp = pt_model_market_cost_bp(model, m->name);
@@ -46,14 +48,25 @@ pt_sweep pt_stretch_sweep(const pt_study *study, size_t fold, const pt_backtest_
                       .interrupted = study->options.interrupted};
 }
 
-pt_sweep pt_stretch_all_forecasts(const pt_study *study, size_t fold, const pt_market_run *m) {
+static pt_sweep all_forecasts(const pt_study *study, size_t fold, const pt_market_run *m) {
     const pt_study_fold *f = &study->folds[fold];
     const pt_sim *sim = m->sim;
-    pt_backtest_setup bars = pt_stretch_bars(study, fold, m);
+    pt_backtest_setup bars = bars_of(study, fold, m);
     if (bars.end + PT_SIM_STEP_BARS == sim->count) {
         bars.end = pt_bars_find(sim->bars, sim->count,
                                 f->to < study->options.to ? f->to : study->options.to);
         bars.first = pt_clamp(pt_bars_find(sim->bars, sim->count, f->from), bars.first, SIZE_MAX);
     }
     return pt_stretch_sweep(study, fold, &bars);
+}
+
+pt_code pt_stretch_each_sweep(const pt_study *study, pt_stretch_visitor *visit, void *context,
+                              pt_error *err) {
+    const pt_period *asked = pt_study_asked(study);
+    for (const pt_market_run *m = asked->markets; m < asked->markets + asked->count; m++)
+        for (size_t fold = 0; fold < study->fold_count; fold++) {
+            const pt_sweep sweep = all_forecasts(study, fold, m);
+            if (sweep.first < sweep.end && visit(context, m, sweep, err)) return err->code;
+        }
+    return PT_OK;
 }

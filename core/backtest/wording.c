@@ -2,32 +2,30 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "base/times.h"
+#include "core/backtest/doubts.h"
 
 enum { SENTENCES_BYTES = 1024 };
-
-static bool has_leak(const pt_study *study) {
-    for (size_t i = 0; i < study->fold_count; i++)
-        if (pt_seen_future(study->folds[i].model)) return true;
-    return false;
-}
 
 static bool held_out(const pt_study *study, const pt_outcome *outcome) {
     return !study->seen.partial && outcome->seen_bars == 0;
 }
 
 bool pt_outcome_counts(const pt_study *study, const pt_outcome *outcome) {
-    return held_out(study, outcome) && !pt_study_explores(study) && !has_leak(study);
+    const pt_doubts doubts = pt_doubts_of(study);
+    return held_out(study, outcome) && !pt_study_explores(study) && !doubts.leaks.count &&
+           !doubts.suspects.count;
 }
 
 void pt_wording_seen(FILE *out, const pt_study *study, const pt_outcome *outcome) {
     (void)outcome;
-    if (study->walk_forward)
+    if (study->fold_count > 1)
         fprintf(out, "Each of %zu folds has a model of its own, trained on earlier bars. ",
                 study->fold_count);
-    fputs(study->walk_forward ? "The last was"
-          : study->seen.count ? "The model was"
-                              : "The model has no record of the bars it was trained on",
+    fputs(study->fold_count > 1 ? "The last was"
+          : study->seen.count   ? "The model was"
+                                : "The model has no record of the bars it was trained on",
           out);
     for (size_t i = 0; i < study->seen.count; i++) {
         const pt_seen_range *range = &study->seen.ranges[i];
@@ -67,12 +65,35 @@ void pt_wording_title(FILE *out, const pt_study *study, const pt_outcome *outcom
             pt_time_format(outcome->first_time).text, pt_time_format(outcome->last_time).text);
 }
 
+/* As "Training found that the inputs a and b hold", where the verb is "hold". */
+static void put_finding(FILE *out, const pt_input_names *inputs, const char *verb) {
+    const bool one = inputs->count == 1;
+    fprintf(out, "Training found that the input%s ", one ? "" : "s");
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (i) fputs(i + 1 < inputs->count ? ", " : " and ", out);
+        pt_text_print(out, inputs->names[i]);
+    }
+    fprintf(out, " %s%s", verb, one ? "s" : "");
+}
+
+void pt_wording_inputs(FILE *out, const pt_study *study, const pt_outcome *outcome) {
+    (void)outcome;
+    const pt_doubts doubts = pt_doubts_of(study);
+    if (doubts.leaks.count) {
+        put_finding(out, &doubts.leaks, "hold");
+        fputs(" the future, so this result cannot be had live.", out);
+    }
+    if (!doubts.suspects.count) return;
+    if (doubts.leaks.count) fputc(' ', out);
+    put_finding(out, &doubts.suspects, "predict");
+    fputs(" the coming bars suspiciously well. Check the clock: a result counts only if each value "
+          "was known when its bar closed.",
+          out);
+}
+
 static const char *main_verdict(const pt_study *study, const pt_outcome *outcome) {
     const pt_portfolio *model = &outcome->model;
     bool profitable = model->statistics.net_profit > 0;
-    if (has_leak(study))
-        return "Training found that one of the model's inputs holds the future, so this result "
-               "cannot be had live.";
     if (profitable && outcome->seen_bars > 0)
         return "It made money, which says little about new bars.";
     if (profitable && pt_study_explores(study))
@@ -83,7 +104,10 @@ static const char *main_verdict(const pt_study *study, const pt_outcome *outcome
 
 void pt_wording_verdict(FILE *out, const pt_study *study, const pt_outcome *outcome) {
     const pt_statistics *s = &outcome->model.statistics;
-    fputs(main_verdict(study, outcome), out);
+    const pt_doubts doubts = pt_doubts_of(study);
+    pt_wording_inputs(out, study, outcome);
+    if (!doubts.leaks.count)
+        fprintf(out, "%s%s", doubts.suspects.count ? " If so: " : "", main_verdict(study, outcome));
     if (pt_study_explores(study))
         fputs(" This is exploring: the daemon keeps to the saved min_edge.", out);
     if (outcome->seen_bars > 0)
@@ -117,15 +141,15 @@ void pt_wording_calibration(FILE *out, const pt_study *study, const pt_outcome *
                 discount);
 }
 
-void pt_wording_put(FILE *out, pt_wording *wording, const pt_study *study,
-                    const pt_outcome *outcome) {
+char *pt_wording_text(pt_wording *wording, const pt_study *study, const pt_outcome *outcome) {
     char *text = NULL;
     size_t size;
     FILE *memory = open_memstream(&text, &size);
-    if (!memory) return;
+    if (!memory) return NULL;
     wording(memory, study, outcome);
-    if (fclose(memory) == 0) fputs(pt_spell_settings(text, PT_SPELL_OPTION), out);
+    if (fclose(memory) == 0) return pt_spell_settings(text, PT_SPELL_OPTION);
     free(text);
+    return NULL;
 }
 
 void pt_wording_put_costs(FILE *out, const pt_market_run *market) {

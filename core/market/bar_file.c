@@ -9,6 +9,7 @@
 #include "core/market/file/locate.h"
 #include "core/market/file/reading.h"
 #include "core/market/file/unpack.h"
+#include "core/market/file/values.h"
 #include "core/market/timeframe.h"
 
 /* Headings in another code page are no known names. */
@@ -26,6 +27,8 @@ static pt_code read_text(pt_bar_file *file, pt_file_reading *reading, const char
     pt_csv *rows = pt_rows_new(text + size);
     if (!rows) return pt_fail_memory(err);
     pt_code rc = pt_locate_bars(&reading->layout, rows, text, reading->options->columns, err);
+    if (rc && reading->options->values_too && pt_locate_values(&reading->layout, rows, text))
+        rc = PT_OK;
     if (rc) suggest_encoding(text, size, err);
     if (!rc)
         rc = pt_notation_find(&reading->notation, &reading->layout, rows, reading->options, err);
@@ -41,8 +44,10 @@ static pt_code finish(pt_bar_file *file, pt_file_reading *reading, pt_error *err
     file->shift_hours = reading->options->shift_hours;
     file->foreign_clock = reading->zoned || reading->epochs;
     file->timeframe_seconds = pt_timeframe_of(file->bars, file->count).seconds;
-    pt_reading_drop_padding(reading, file);
-    if (pt_reading_adjust_splits(reading, file, err)) return err->code;
+    if (!reading->layout.values) {
+        pt_reading_drop_padding(reading, file);
+        if (pt_reading_adjust_splits(reading, file, err)) return err->code;
+    }
     if (reading->extra_count > 0 && file->input_count == 0)
         for (size_t t = 0; t < file->count; t++) file->bars[t].inputs = NULL;
     file->summary = pt_reading_describe(reading, file);

@@ -93,6 +93,12 @@ const char *pt_costs_most_points(const pt_costs *costs, double *points) {
     return named;
 }
 
+bool pt_costs_need_point(const pt_costs *costs, const pt_bar *bars, size_t count) {
+    for (size_t t = 0; !*costs->spread && t < count; t++)
+        if (bars[t].spread > 0) return true;
+    return pt_costs_most_points(costs, &(double){0});
+}
+
 json_t *pt_costs_to_json(const pt_costs *costs) {
     json_t *object = json_pack("{so sb}", "point", pt_json_number(costs->point), "point_found",
                                costs->point_found);

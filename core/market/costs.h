@@ -38,6 +38,8 @@ pt_cost pt_cost_of(const char *text);
 bool pt_costs_any(const pt_costs *costs);
 /* The name of the largest cost that is in points, and their number; NULL if there is none. */
 const char *pt_costs_most_points(const pt_costs *costs, double *points);
+/* Whether any cost on these bars is in points, as their own spreads are. */
+bool pt_costs_need_point(const pt_costs *costs, const pt_bar *bars, size_t count);
 
 /* As an object, which the caller owns: points are numbers, and shares of the price are text. */
 json_t *pt_costs_to_json(const pt_costs *costs);

@@ -45,6 +45,14 @@ static void print_swap(FILE *out, const pt_costs *costs) {
     fputs(" in swap. ", out);
 }
 
+/* Enough for four significant digits, without zeros at the end. */
+static int decimals_of(double point) {
+    int decimals = (int)fmax(0, ceil(-log10(point) - 1e-9));
+    for (int more = 0; more < 3 && fabs(remainder(point * pow(10, decimals), 1)) > 1e-6; more++)
+        decimals++;
+    return decimals;
+}
+
 void pt_sim_describe_costs(FILE *out, const pt_sim *sim, size_t first, size_t end) {
     const pt_costs *costs = &sim->costs;
     fputs("Each order pays ", out);
@@ -61,6 +69,5 @@ void pt_sim_describe_costs(FILE *out, const pt_sim *sim, size_t first, size_t en
                                                                      "in points.",
               out);
     else
-        fprintf(out, "A point is %.*f.", (int)fmax(0, ceil(-log10(costs->point) - 1e-9)),
-                costs->point);
+        fprintf(out, "A point is %.*f.", decimals_of(costs->point), costs->point);
 }

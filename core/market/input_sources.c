@@ -81,7 +81,8 @@ char *pt_input_columns(const pt_input_sources *s, pt_error *err) {
     return NULL;
 }
 
-static void describe_gaps(FILE *out, const pt_bar_file *file, const pt_bar_file *other) {
+static void describe_gaps(FILE *out, const pt_bar_file *file, const pt_other_symbol *symbol) {
+    const pt_bar_file *other = symbol->file;
     const int64_t last = other->bars[other->count - 1].time;
     const size_t stale =
         file->count - pt_bars_find(file->bars, file->count, last + 2 * other->timeframe_seconds);
@@ -89,9 +90,11 @@ static void describe_gaps(FILE *out, const pt_bar_file *file, const pt_bar_file 
     while (missing < file->count && isnan(file->bars[missing].inputs[file->input_count - 1]))
         missing++;
     if (missing) fprintf(out, "; missing on the first %zu bars", missing);
-    if (stale)
-        fprintf(out, "; it ends at %s, so the last %zu bars repeat that close",
-                pt_time_format(last).text, stale);
+    if (!stale) return;
+    fputs("\nwarning: ", out);
+    pt_text_print(out, symbol->name);
+    fprintf(out, " ends at %s, so the last %zu bars repeat that close", pt_time_format(last).text,
+            stale);
 }
 
 static pt_code describe(pt_bar_file *file, const pt_other_symbol *other, pt_error *err) {
@@ -103,7 +106,7 @@ static pt_code describe(pt_bar_file *file, const pt_other_symbol *other, pt_erro
     pt_text_print(out, other->name);
     fprintf(out, ": the closes of %zu bars of %s", other->file->count,
             pt_time_format_span(other->file->timeframe_seconds).text);
-    describe_gaps(out, file, other->file);
+    describe_gaps(out, file, other);
     fputc('\n', out);
     const bool failed = fclose(out) != 0;
     free(file->summary);

@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "base/times.h"
+#include "core/market/tick.h"
 
 void pt_bar_file_free(pt_bar_file *file) {
     free(file->bars);
+    free(file->splits);
     free(file->summary);
     free(file->input_names);
     free(file->input_values);
@@ -23,6 +25,25 @@ pt_code pt_bar_file_check_jumps(const pt_bar_file *file, pt_error *err) {
                    fabs(log(bar->close / bar->open)) > log(bar->high / bar->low) / 2
                        ? ", or " PT_NAMED("jumps") " splits if it is a split"
                        : "");
+}
+
+double pt_bar_file_point(const pt_bar_file *file, size_t end) {
+    if (file->point != 0 && end == file->count) return file->point;
+    size_t next = 0;
+    while (next < file->split_count && file->splits[next].bar < end) next++;
+    const size_t since = next ? file->splits[next - 1].bar : 0;
+    return pt_tick_divided_point(file->bars + since, end - since,
+                                 next < file->split_count ? file->splits[next].divisor : 1);
+}
+
+pt_bar_file pt_bar_file_part(const pt_bar_file *file, size_t first, size_t end) {
+    pt_bar_file part = *file;
+    part.bars += first;
+    part.count = end - first;
+    part.splits = NULL;
+    part.split_count = 0;
+    part.point = pt_bar_file_point(file, end);
+    return part;
 }
 
 pt_code pt_bar_file_name_input(pt_bar_file *file, const char *name, size_t length, pt_error *err) {

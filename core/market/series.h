@@ -22,15 +22,24 @@ typedef struct {
     const char *inputs;  /* The headings of further columns to read, with commas between. */
     double shift_hours;  /* Added to every time; NAN if the user has not said. */
     bool utc;            /* Apply the offsets that times carry, instead of dropping them. */
+    bool values_too;     /* A time and one value, of any sign, also pass for a bar. */
 } pt_bar_options;
 
 #define PT_BAR_DEFAULTS                                                                            \
     { .shift_hours = NAN }
 
+/* A split that was undone. */
+typedef struct {
+    size_t bar;     /* The first after it. */
+    double divisor; /* Of the prices before it, back to the split before. */
+} pt_undone_split;
+
 typedef struct {
     pt_bar *bars; /* Checked, oldest first; at least one. */
     size_t count;
-    double point;              /* Of the bars since the last split that was undone; else 0. */
+    pt_undone_split *splits; /* Oldest first. */
+    size_t split_count;
+    double point;              /* That of a part of another file, which has no `splits`; else 0. */
     int64_t timeframe_seconds; /* As timeframe.h finds it; 0 for a single bar. */
     bool foreign_clock;        /* Times were epochs or had a zone, so may not be the broker's. */
     double shift_hours;        /* As in the options. */
@@ -44,6 +53,12 @@ typedef struct {
 void pt_bar_file_free(pt_bar_file *file);
 /* Fails if the bars reach the wild one. A forecast can pass over it, but a profit cannot. */
 pt_code pt_bar_file_check_jumps(const pt_bar_file *file, pt_error *err);
+
+/* The size of a point at the last of the first `end` bars, or NAN: the last digit as it was quoted
+ * then. No later bar changes what share of the price that is. */
+double pt_bar_file_point(const pt_bar_file *file, size_t end);
+/* The bars from first up to end, as a file that borrows from this one. */
+pt_bar_file pt_bar_file_part(const pt_bar_file *file, size_t first, size_t end);
 
 /* Adds an input: at each bar, the close of the other file's last bar that had closed when this one
  * did, or NAN before the first. Both must be on one clock. The bars' earlier `inputs` move. */

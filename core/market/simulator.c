@@ -30,7 +30,8 @@ static void price_orders(pt_sim *sim) {
     double least = 0;
     for (size_t t = 0; t < sim->count; t++) {
         const pt_bar *bar = &sim->bars[t];
-        if (!*costs->spread && bar->spread > 0) spread.points = bar->spread; /* 0 is unknown. */
+        /* 0 is unknown. Only bars that are not decided on can have a spread without a point. */
+        if (!*costs->spread && bar->spread > 0 && !isnan(costs->point)) spread.points = bar->spread;
         if (!*costs->spread && t % BARS_PER_TICK == 0) least = least_spread(sim, t);
         double quoted = in_price(sim, spread, bar->open);
         sim->spread_raised |= spread.points > 0 && least > 1.1 * quoted;
@@ -55,19 +56,18 @@ static void price_nights(pt_sim *sim, int side, const char *own) {
 }
 
 /* Adjusted prices have digits that no broker quotes, so that points of them are worth nothing. */
-static pt_code check_point(const pt_sim *sim, const pt_costs *given, pt_error *err) {
+static pt_code check_point(const pt_sim *sim, const pt_costs *given, size_t known, pt_error *err) {
+    if (!known) return PT_OK;
     double points, point = sim->costs.point;
     const char *named = pt_costs_most_points(given, &points);
     if (named && sim->costs.point_found && points >= 1 &&
-        points * point < 1e-7 * sim->bars[sim->count - 1].close)
+        points * point < 1e-7 * sim->bars[known - 1].close)
         return pt_fail(err, PT_ERR_INVALID,
                        "%s is %g points of %g, the prices' last digit, and so next to "
                        "nothing; give it in %% or bp, or the size of a point "
                        "with " PT_NAMED("point"),
                        named, points, point);
-    bool needed = named;
-    for (size_t t = 0; !*given->spread && t < sim->count; t++) needed |= sim->bars[t].spread > 0;
-    if (!needed || !isnan(point)) return PT_OK;
+    if (!isnan(point) || !pt_costs_need_point(given, sim->bars, known)) return PT_OK;
     return pt_fail(err, PT_ERR_INVALID,
                    "costs are in points, but no power of ten down to 1e-8 divides the "
                    "prices; give the size of a point with " PT_NAMED("point"));
@@ -75,13 +75,18 @@ static pt_code check_point(const pt_sim *sim, const pt_costs *given, pt_error *e
 
 pt_code pt_sim_init(pt_sim *sim, const pt_bar *bars, size_t count, const pt_costs *costs,
                     pt_error *err) {
+    return pt_sim_init_until(sim, bars, count, count, costs, err);
+}
+
+pt_code pt_sim_init_until(pt_sim *sim, const pt_bar *bars, size_t count, size_t known,
+                          const pt_costs *costs, pt_error *err) {
     *sim = (pt_sim){.bars = bars, .count = count, .costs = *costs};
-    if (isnan(costs->point)) {
-        sim->costs.point = pt_tick_point(bars, count);
+    if (isnan(costs->point) && !costs->point_found) {
+        sim->costs.point = pt_tick_point(bars, known);
         sim->costs.point_found = true;
     }
     if (pt_costs_check(costs, err) || pt_candles_check_tradable(bars, count, err) ||
-        check_point(sim, costs, err))
+        check_point(sim, costs, known, err))
         return err->code;
     sim->order_cost = calloc(count, sizeof *sim->order_cost);
     sim->swap_until = calloc(count, sizeof *sim->swap_until);

@@ -32,6 +32,10 @@ typedef struct {
 /* Fails for bars that cannot be traded, and where the worth of a cost is in doubt. */
 pt_code pt_sim_init(pt_sim *sim, const pt_bar *bars, size_t count, const pt_costs *costs,
                     pt_error *err);
+/* The same where only the first `known` bars are decided on, so that no later one judges the costs.
+ */
+pt_code pt_sim_init_until(pt_sim *sim, const pt_bar *bars, size_t count, size_t known,
+                          const pt_costs *costs, pt_error *err);
 void pt_sim_free(pt_sim *sim);
 /* States the costs of decisions on the bars from first up to end, as sentences without a line feed.
  * They may name settings, so spell them before they are shown. */

@@ -48,11 +48,17 @@ static bool is_newest_point(const pt_bar *bars, size_t count, double per_unit) {
     return false;
 }
 
-double pt_tick_point(const pt_bar *bars, size_t count) {
+double pt_tick_divided_point(const pt_bar *bars, size_t count, double divisor) {
     if (count == 0) return NAN;
-    for (int digits = -(int)floor(log10(bars[count - 1].close)); digits <= MOST_DIGITS; digits++)
-        if (is_newest_point(bars, count, pow(10, digits))) return pow(10, -digits);
+    const double quoted = bars[count - 1].close * divisor;
+    for (int digits = -(int)floor(log10(quoted)); digits <= MOST_DIGITS; digits++)
+        if (is_newest_point(bars, count, pow(10, digits) * divisor))
+            return pow(10, -digits) / divisor;
     return NAN;
+}
+
+double pt_tick_point(const pt_bar *bars, size_t count) {
+    return pt_tick_divided_point(bars, count, 1);
 }
 
 /* Adjusted prices are rounded, so their moves are only near a multiple. */

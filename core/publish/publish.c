@@ -43,13 +43,12 @@ static pt_code name_files(pt_publisher *p, const char *path, pt_error *err) {
 pt_code pt_publish_check(const char *path, pt_error *err) {
     pt_publisher p;
     if (name_files(&p, path, err) != PT_OK) return err->code;
+    if (pt_file_check_writable(path, err)) return err->code;
     struct stat info;
-    const bool exists = stat(path, &info) == 0;
-    if (!exists && (errno != ENOENT || !*path)) return fail_write(path, errno, err);
-    if (exists && S_ISDIR(info.st_mode)) return fail_write(path, EISDIR, err);
-    if (exists && !S_ISREG(info.st_mode)) return PT_OK;
+    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) return PT_OK;
+    /* Backups lie beside the path, and the lock is on its target's folder. */
     if (access(pt_path_folder(path).text, W_OK) != 0 ||
-        access(pt_path_folder(p.target.text).text, R_OK | W_OK) != 0)
+        access(pt_path_folder(p.target.text).text, R_OK) != 0)
         return fail_write(path, errno, err);
     return PT_OK;
 }

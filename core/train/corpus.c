@@ -32,7 +32,7 @@ static pt_code add_market(pt_corpus *corpus, const pt_basket *basket, size_t ind
     *data = (pt_dataset){.index = index, .parts = parts};
     corpus->ends[corpus->count++] = corpus->samples += pt_part_size(&parts.training);
     corpus->validation_bars += pt_part_size(&parts.validation);
-    const pt_costs costs = pt_basket_costs(basket, index, resumed);
+    const pt_costs costs = pt_basket_costs(basket, index, resumed, file->count);
     if (pt_bar_file_check_jumps(file, err) ||
         pt_sim_init(&data->sim, file->bars, file->count, &costs, err) ||
         pt_dataset_measure(data, model, err))

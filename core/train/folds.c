@@ -11,6 +11,7 @@
 #include "core/train/train.h"
 
 enum { KEY_BYTES = 12 };
+enum { FEWEST_BARS = 40 };  /* A market with fewer is not trained on, and may not show its point. */
 enum { MOST_FOLDS = 2000 }; /* All their models are in memory when they are joined. */
 
 static pt_fold *plan(const pt_walk_forward_job *job, const int64_t *times, size_t bars,
@@ -53,7 +54,31 @@ static pt_fold *plan(const pt_walk_forward_job *job, const int64_t *times, size_
     return folds;
 }
 
-pt_fold *pt_folds_plan(const pt_walk_forward_job *job, size_t *count, pt_error *err) {
+/* A fold knows only the point of its own time, and the account charges that of the last bars. */
+static pt_code check_point(const pt_basket *basket, size_t index, const pt_model *resumed,
+                           const pt_fold *folds, size_t count, pt_error *err) {
+    const pt_bar_file *file = basket->members[index].file;
+    const size_t known = pt_bars_find(file->bars, file->count, folds[count - 1].to);
+    const pt_costs costs = pt_basket_costs(basket, index, resumed, known);
+    if (!costs.point_found || isnan(costs.point) || !pt_costs_need_point(&costs, file->bars, known))
+        return PT_OK;
+    for (const pt_fold *fold = folds; fold < folds + count; fold++) {
+        const size_t end = pt_bars_find(file->bars, known, fold->from);
+        const double point = pt_bar_file_point(file, end);
+        if (end < FEWEST_BARS || point == costs.point) continue;
+        pt_fail(
+            err, PT_ERR_INVALID,
+            "costs are in points, but the prices' last digit is %g at %s and %g at %s, as after "
+            "a split; give them in bp or %%, or the size of a point with " PT_NAMED("point"),
+            point, pt_time_format(file->bars[end - 1].time).text, costs.point,
+            pt_time_format(file->bars[known - 1].time).text);
+        return pt_basket_blame(basket, index, err);
+    }
+    return PT_OK;
+}
+
+pt_fold *pt_folds_plan(const pt_walk_forward_job *job, const pt_model *resumed, size_t *count,
+                       pt_error *err) {
     if (pt_basket_check(&job->basket, err)) return NULL;
     if (!job->every || !(job->effort > 0 && job->effort <= 1)) {
         pt_fail(err, PT_ERR_USAGE, "%s must be at least 1, and %s above 0 and at most 1",
@@ -65,6 +90,11 @@ pt_fold *pt_folds_plan(const pt_walk_forward_job *job, size_t *count, pt_error *
     if (!times) pt_fail_memory(err);
     pt_fold *folds = times ? plan(job, times, bars, count, err) : NULL;
     free(times);
+    for (size_t i = 0; folds && i < job->basket.count; i++)
+        if (check_point(&job->basket, i, resumed, folds, *count, err)) {
+            free(folds);
+            return NULL;
+        }
     return folds;
 }
 
@@ -88,15 +118,13 @@ static pt_code past_init(past *p, const pt_run *run, const pt_basket *basket, co
     const pt_market *market = pt_model_market(p->start);
     size_t history = market ? market->bars_wanted : 0;
     for (size_t i = 0; i < basket->count; i++) {
-        pt_bar_file *file = &p->files[i];
-        *file = *basket->members[i].file;
+        const pt_bar_file *file = basket->members[i].file;
         size_t end = pt_bars_find(file->bars, file->count, fold->from);
         size_t first =
             pt_clamp(pt_bars_find(file->bars, end, fold->learn_from), history, SIZE_MAX) - history;
-        file->bars += first;
-        file->count = end - first;
+        p->files[i] = pt_bar_file_part(file, first, end);
         p->members[i] = basket->members[i];
-        p->members[i].file = file;
+        p->members[i].file = &p->files[i];
     }
     p->basket.members = p->members;
     return PT_OK;
@@ -148,21 +176,32 @@ static pt_model *train_on(const pt_run *run, const pt_walk_forward_job *walk,
     return NULL;
 }
 
+static pt_code check_window(uint32_t window, const pt_model *model, pt_error *err) {
+    const pt_features *features = pt_model_features(model);
+    const size_t least = features ? pt_split_least_bars(pt_split_needs_of(features)) : 0;
+    if (!window || window >= least) return PT_OK;
+    return pt_fail(err, PT_ERR_MORE_BARS,
+                   "%s %u is too short to train and validate this model on; give at least %zu",
+                   PT_NAMED("window"), window, least);
+}
+
+static void blame(const pt_fold *fold, pt_error *err) {
+    if (err->code == PT_ERR_MORE_BARS)
+        pt_error_append(err, "; give a later " PT_NAMED("from") "%s",
+                        fold->learn_from == INT64_MIN ? "" : ", or a longer " PT_NAMED("window"));
+    pt_error_prefix(err, "the fold from %s", pt_time_format(fold->from).text);
+}
+
 pt_model *pt_fold_train(const pt_run *run, const pt_walk_forward_job *job, const pt_fold *fold,
                         pt_error *err) {
     if (run->resumed && check_resumed(run->resumed, fold, err)) return NULL;
     past p;
-    pt_model *model = past_init(&p, run, &job->basket, fold, err)
-                          ? NULL
-                          : train_on(run, job, &p.basket, fold, err);
+    pt_model *model = NULL;
+    if (!past_init(&p, run, &job->basket, fold, err) && !check_window(job->window, p.start, err) &&
+        !(model = train_on(run, job, &p.basket, fold, err)))
+        blame(fold, err);
     past_free(&p);
-    if (model) return model;
-    if (err->code == PT_ERR_MORE_BARS)
-        pt_error_append(err, "; give %s",
-                        fold->learn_from == INT64_MIN ? "a later " PT_NAMED("from")
-                                                      : "a longer " PT_NAMED("window"));
-    pt_error_prefix(err, "the fold from %s", pt_time_format(fold->from).text);
-    return NULL;
+    return model;
 }
 
 pt_code pt_folds_join(pt_study *study, const pt_walk_forward_job *job, const pt_fold *folds,
@@ -189,7 +228,8 @@ static bool hash_json(EVP_MD_CTX *hash, json_t *value) {
 static bool hash_market(EVP_MD_CTX *hash, const pt_basket *basket, size_t index) {
     const pt_member *member = &basket->members[index];
     const pt_bar_file *file = member->file;
-    const double sizes[] = {(double)file->count, (double)file->input_count, file->shift_hours};
+    const double sizes[] = {(double)file->count, (double)file->input_count, file->shift_hours,
+                            file->point};
     bool ok = EVP_DigestUpdate(hash, member->name, strlen(member->name) + 1) &&
               EVP_DigestUpdate(hash, sizes, sizeof sizes) &&
               hash_json(hash, pt_costs_to_json(pt_basket_given_costs(basket, index)));

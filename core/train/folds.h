@@ -26,8 +26,10 @@ typedef struct {
     int64_t from, to;   /* Its model learns from the bars before `from`, and decides up to `to`. */
 } pt_fold;
 
-/* Returns at least one fold, in a list that the caller frees; or NULL with err set. */
-pt_fold *pt_folds_plan(const pt_walk_forward_job *job, size_t *count, pt_error *err);
+/* Returns at least one fold, in a list that the caller frees; or NULL with err set. `resumed`,
+ * which may be NULL, has the costs that the job does not give. */
+pt_fold *pt_folds_plan(const pt_walk_forward_job *job, const pt_model *resumed, size_t *count,
+                       pt_error *err);
 /* Returns the fold's model, which the caller owns, or NULL with err set. An interruption is a
  * failure. The basket need hold no bar from the fold's `from` on. */
 pt_model *pt_fold_train(const pt_run *run, const pt_walk_forward_job *job, const pt_fold *fold,

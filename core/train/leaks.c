@@ -77,7 +77,7 @@ static void fill_targets(market *m) {
 }
 
 /* Keeps the gravest finding, and among equals the strongest. */
-static void note(pt_input_finding *f, unsigned finding, double r, target with, size_t ahead) {
+static void note(pt_input_finding *f, pt_finding finding, double r, target with, size_t ahead) {
     if (finding < f->finding || (finding == f->finding && r <= f->correlation)) return;
     f->finding = finding;
     f->correlation = r;
@@ -203,10 +203,10 @@ void pt_leaks_print(const pt_leaks *leaks, FILE *out) {
     }
 }
 
-json_t *pt_leaks_to_json(const pt_leaks *leaks) {
+json_t *pt_leaks_to_json(const pt_leaks *leaks, pt_finding finding) {
     json_t *names = json_array();
     for (const pt_input_finding *f = leaks->inputs; f < leaks->inputs + leaks->count; f++)
-        if (f->finding == PT_INPUT_LEAKS && json_array_append_new(names, json_string(f->name))) {
+        if (f->finding == finding && json_array_append_new(names, json_string(f->name))) {
             json_decref(names);
             return NULL;
         }

@@ -7,14 +7,16 @@
 
 #include "core/train/corpus.h"
 
+typedef enum {
+    PT_INPUT_SOUND,
+    PT_INPUT_CONSTANT, /* Or always missing, in the training parts. */
+    PT_INPUT_SUSPECT,  /* It may be honest, or on a wrong clock. */
+    PT_INPUT_LEAKS,
+} pt_finding;
+
 typedef struct {
     char name[PT_INPUT_NAME_BYTES];
-    enum {
-        PT_INPUT_SOUND,
-        PT_INPUT_CONSTANT, /* Or always missing, in the training parts. */
-        PT_INPUT_SUSPECT,  /* It may be honest, or on a wrong clock. */
-        PT_INPUT_LEAKS,
-    } finding;
+    pt_finding finding;
     double correlation;  /* Of ranks, without its sign, */
     const char *target;  /* with this, */
     uint32_t bars_ahead; /* so many bars later; 0 for the bars on which it keeps its value. */
@@ -29,5 +31,5 @@ typedef struct {
 pt_code pt_leaks_find(pt_leaks *leaks, const pt_corpus *corpus, pt_error *err);
 /* Writes a warning for each input that is not sound. */
 void pt_leaks_print(const pt_leaks *leaks, FILE *out);
-/* The names of those that leak, which the caller owns; NULL without memory. */
-json_t *pt_leaks_to_json(const pt_leaks *leaks);
+/* The names of those with this finding, which the caller owns; NULL without memory. */
+json_t *pt_leaks_to_json(const pt_leaks *leaks, pt_finding finding);

@@ -48,14 +48,15 @@ static double common_shift_hours(const pt_basket *basket) {
 
 json_t *pt_record_of(const pt_summary *s, const json_t *earlier) {
     /* clang-format off */
-    json_t *record = json_pack("{so so sb so so ss so sI sI sI sI so so so}",
+    json_t *record = json_pack("{so so sb so so ss so so sI sI sI sI so so so}",
         "shift_hours", pt_json_number(common_shift_hours(s->basket)),
         "seen", pt_split_seen(&s->parts, json_object_get(earlier, "seen")),
         "past_unknown", s->past_unknown,
         "dates", pt_dates_to_json(&s->dates),
         "costs", usual_costs(s, earlier),
         "inputs", s->inputs,
-        "leaks", pt_leaks_to_json(&s->leaks),
+        "leaks", pt_leaks_to_json(&s->leaks, PT_INPUT_LEAKS),
+        "suspects", pt_leaks_to_json(&s->leaks, PT_INPUT_SUSPECT),
         "steps", (json_int_t)s->outlooks.steps,
         "kept_step", (json_int_t)s->outlooks.kept_step,
         "forecast_steps", (json_int_t)s->forecasts.steps,

@@ -97,6 +97,10 @@ pt_split_needs pt_split_needs_of(const pt_features *features) {
                             horizon > PT_SIM_STEP_BARS ? horizon : PT_SIM_STEP_BARS, 40, 20};
 }
 
+size_t pt_split_least_bars(pt_split_needs needs) {
+    return needs.training + needs.validation + 2 * needs.gap + PT_SIM_STEP_BARS;
+}
+
 pt_code pt_split_by_time(pt_split *parts, const pt_bar_file *file, pt_split_needs needs,
                          const pt_dates *dates, const pt_seen *seen, pt_error *err) {
     if (check_order(dates, err) != PT_OK) return err->code;

@@ -37,6 +37,8 @@ typedef struct {
 } pt_split_needs;
 
 pt_split_needs pt_split_needs_of(const pt_features *features);
+/* The fewest bars, after their history, that make a training and a validation part. */
+size_t pt_split_least_bars(pt_split_needs needs);
 /* Splits the bars that have their history before them, by default 70 : 15 : 15. What a resumed
  * model has seen is never held out. */
 pt_code pt_split_by_time(pt_split *parts, const pt_bar_file *file, pt_split_needs needs,

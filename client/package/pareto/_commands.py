@@ -12,7 +12,7 @@ from ._progress import Shown
 from ._results import Backtest, Result
 from ._sources import FilePath, Market, Markets
 
-Others = Mapping[str, Market] | None
+Others = Mapping[str, Market | pd.Series] | None
 
 
 def read_bars(bars: Market, *, others: Others = None, **options: Option) -> pd.DataFrame:
@@ -53,7 +53,7 @@ def forecast(
     """A row for each bar and horizon, in basis points of that bar's close.
 
     The columns are those of `pareto forecast --csv`; a dict of markets adds `market`. Without a
-    model it uses the built-in one.
+    model it uses the built-in one. A folder or a list of paths is not taken: name each market.
     """
     model, options = load() if model is None else model_of(model), {"horizon": horizon, **options}
     if not isinstance(bars, Mapping):
@@ -71,8 +71,7 @@ def forecast(
 
 
 def _forecasts(job: Job) -> pd.DataFrame:
-    for doubt in filter(None, job.text("doubts").splitlines()):
-        log.warning("%s", doubt)
+    job.log_doubts()
     return job.frame("forecasts")
 
 
@@ -120,6 +119,7 @@ def train(
 def _trained(job: Job) -> Model:
     model = Model(job.data("model"), "model")
     model.summary = job.text("text")
+    job.log_doubts()
     if objection := job.text("objection"):
         log.warning("This model should not be served: %s.", objection)
     return model

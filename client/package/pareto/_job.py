@@ -4,6 +4,7 @@ import ctypes
 import json
 import logging
 import os
+import re
 import threading
 import weakref
 from collections.abc import Callable, Mapping
@@ -55,11 +56,22 @@ class Job:
         if not isinstance(others, Mapping | None):
             raise Invalid("others: a dict is required, such as {'BTCUSD': bars}")
         utc = self.options.get("utc") == "true"
-        sources = sources_of(bars, utc, name), sources_of(others or {}, utc, "others")
+        tables = {
+            key: each.to_frame("close") if isinstance(each, pd.Series) else each
+            for key, each in (others or {}).items()
+        }
+        sources = sources_of(bars, utc, name), sources_of(tables, utc, "others")
         arguments = [x for each in sources for x in ((Source * len(each))(*each), len(each))]
         # The thread must hold the sources too: it may outlive a second Ctrl-C.
         self._call(lambda _=sources: library.pt_job_read(self._job, *arguments))
-        log.info("%s", self.text("notes").rstrip())
+        notes = self.text("notes")
+        log.info("%s", notes.rstrip())
+        for warning in dict.fromkeys(re.findall("^warning: (.*)", notes, re.MULTILINE)):
+            log.warning("%s", warning)
+
+    def log_doubts(self) -> None:
+        if doubts := self.text("doubts").strip():
+            log.warning("%s", doubts)
 
     def run(self, step: str, given: bytes = b"") -> None:
         self._call(lambda: library.pt_job_run(self._job, step.encode(), given, len(given)))

@@ -54,6 +54,10 @@ class Backtest(Result):
 
     _PARTS = (*Result._PARTS, "trades", "equity", "decisions", "forecasts")
 
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        job.log_doubts()
+
     @cached_property
     def trades(self) -> pd.DataFrame:
         """A row for each order."""

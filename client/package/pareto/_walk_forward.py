@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from pareto_client import Invalid
 
 from ._commands import Others
 from ._job import Job
-from ._model import Model, load, model_of
+from ._model import Model, model_of
 from ._options import Option
 from ._progress import Progress, Shown, Watcher, watching
 from ._results import WalkForward
@@ -31,26 +30,20 @@ class _Cancellation(threading.Event):
 
 def _train_fold(
     fold: bytes, options: Mapping[str, str], resume: Model | None, cancellation: _Cancellation
-) -> Model:
+) -> bytes:
     job = Job("walk_forward", {"threads": 1, **options})
     job.cancelled = cancellation.is_set
     if resume:
         resume._give(job)
     job.run("train_fold", fold)
-    return Model(job.data("model"), "fold")
+    return job.data("model")
 
 
-def _train_folds(
-    job: Job, resume: Model | None, executor: Executor, out: Path | None, watcher: Watcher
-) -> list[Model]:
-    count = job.json("count")
-    paths = [out / f"{job.text('key', i)}.safetensors" for i in range(count)] if out else []
-    models: dict[int, Model] = {}
-    for index, path in enumerate(paths):
-        with suppress(OSError, Invalid):
-            models[index] = load(path)
-    waiting = [index for index in reversed(range(count)) if index not in models]
-    running: dict[Future[Model], tuple[int, int]] = {}  # The fold's number and its bytes.
+def _train_folds(job: Job, resume: Model | None, executor: Executor, watcher: Watcher) -> None:
+    missing = job.json("missing")
+    count = len(missing)
+    waiting = [index for index in reversed(range(count)) if missing[index]]
+    running: dict[Future[bytes], tuple[int, int]] = {}  # The fold's number and its bytes.
     cancellation = _Cancellation()
     try:
         while waiting or running:
@@ -60,15 +53,12 @@ def _train_folds(
                 running[future] = waiting.pop(), len(fold)
             for future in sorted(wait(running, 0.1, FIRST_COMPLETED).done, key=running.__getitem__):
                 index, _ = running.pop(future)
-                models[index] = future.result()
-                if paths:
-                    models[index].save(paths[index])
-            watcher(Progress("folds", len(models), count))
+                job.run("take", b"%d %b" % (index, future.result()))
+            watcher(Progress("folds", count - len(waiting) - len(running), count))
     finally:
         cancellation.set()
         for future in running:
             future.cancel()
-    return [models[index] for index in range(count)]
 
 
 def walk_forward(
@@ -87,8 +77,9 @@ def walk_forward(
     """Trains anew `every` so many bars from `start` on, and trades only the bars after each.
 
     `window` keeps training to so many of the latest bars. The folds go to the executor, if there is
-    one, with their bars; the result is the same. With the folder `out`, each fold's model is kept
-    there, and a later call trains only those that it lacks.
+    one, with their bars; the result is the same. After an interruption, the same call continues
+    with the folds that are left. With the folder `out`, each fold's model is kept there, and a
+    later call trains only those that it lacks.
     """
     if start is None:
         raise Invalid("start= is required")
@@ -102,15 +93,12 @@ def walk_forward(
     if resumed:
         resumed._give(job)
     job.read(bars, others, job.options.get("symbol", "bars"))
-    job.run("plan")
-    folder = None if out is None else Path(out).expanduser()
-    if folder:
-        folder.mkdir(parents=True, exist_ok=True)
+    folder = b"" if out is None else bytes(Path(out).expanduser())
     if executor is None:
-        job.run("train_and_join", bytes(folder) if folder else b"")
+        job.run("walk", folder)
         return WalkForward(job)
+    job.run("plan", folder)
     with watching(progress) as watcher:
-        for model in _train_folds(job, resumed, executor, folder, watcher):
-            model._give(job)
+        _train_folds(job, resumed, executor, watcher)
     job.run("join")
     return WalkForward(job)

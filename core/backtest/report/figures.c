@@ -17,13 +17,18 @@ static double x_of(const pt_equity *equity, int64_t time) {
     return (double)pt_timeline_find(equity->times, equity->steps, time);
 }
 
-static void mark_times(const pt_chart *chart, const pt_study *study, const pt_equity *equity) {
+bool pt_scene_marks_folds(const pt_scene *scene) {
+    return scene->study->fold_count > 1 && scene->study->fold_count <= FOLDS_SHOWN;
+}
+
+static void mark_times(const pt_chart *chart, const pt_scene *scene, const pt_equity *equity) {
+    const pt_study *study = scene->study;
     for (size_t i = 0; !study->walk_forward && i < study->seen.count; i++) {
         const pt_seen_range *range = &study->seen.ranges[i];
         pt_extent x = {x_of(equity, range->from), x_of(equity, range->to)};
         if (x.high > x.low) pt_chart_box(chart, "seen", x, chart->y);
     }
-    for (size_t i = 1; study->fold_count <= FOLDS_SHOWN && i < study->fold_count; i++) {
+    for (size_t i = 1; pt_scene_marks_folds(scene) && i < study->fold_count; i++) {
         double x = x_of(equity, study->folds[i].from);
         pt_chart_segment(chart, "grid", x, chart->y.low, x, chart->y.high);
     }
@@ -48,7 +53,7 @@ pt_code pt_draw_equity(FILE *out, const pt_scene *scene, pt_error *err) {
     pt_extent_add(&chart.y, model, count);
     pt_extent_add(&chart.y, held, count);
     pt_chart_open(&chart, "Equity");
-    mark_times(&chart, scene->study, equity);
+    mark_times(&chart, scene, equity);
     pt_chart_segment(&chart, "zero", 0, model[0], chart.x.high, model[0]);
     pt_chart_line(&chart, "market", held, count);
     pt_chart_line(&chart, "model", model, count);

@@ -12,6 +12,9 @@ typedef struct {
     const pt_backtest_setup *setup; /* and the study's last model on its bars. */
 } pt_scene;
 
+/* Whether the picture of the equity parts the folds by lines. */
+bool pt_scene_marks_folds(const pt_scene *scene);
+
 typedef pt_code pt_draw(FILE *out, const pt_scene *scene, pt_error *err);
 
 pt_draw pt_draw_equity, pt_draw_drawdown, pt_draw_costs;

@@ -1,5 +1,7 @@
 #include "core/backtest/report/report.h"
 
+#include <stdlib.h>
+
 #include "base/times.h"
 #include "core/backtest/report/figures.h"
 #include "core/backtest/stretch.h"
@@ -14,18 +16,29 @@ typedef struct {
     const char *area; /* Its place in the page's grid. */
     const char *title, *caption;
     pt_draw *draw;
+    const char *(*remark)(const pt_scene *scene); /* A further sentence of the caption, or NULL. */
 } panel;
+
+static const char *equity_marks(const pt_scene *scene) {
+    if (pt_scene_marks_folds(scene)) return " Upright lines part the folds.";
+    return scene->period->outcome.seen_bars ? " The bars that the model has seen are shaded." : "";
+}
+
+static const char *which_model(const pt_scene *scene) {
+    return scene->study->fold_count > 1 ? " This is the last fold's model, on that fold's bars."
+                                        : "";
+}
 
 /* Each list ends with an empty panel. */
 static const panel account_panels[] = {
     {"equity", "Equity",
      "<b class='model'>The model</b> beside <b class='market'>buy and hold</b>; doing nothing is "
-     "the level line. Any bars that the model has seen are shaded, and upright lines part folds.",
-     pt_draw_equity},
-    {"drawdown", "Drawdown", "The fall of equity from its peak.", pt_draw_drawdown},
+     "the level line.",
+     pt_draw_equity, equity_marks},
+    {"drawdown", "Drawdown", "The fall of equity from its peak.", pt_draw_drawdown, NULL},
     {"costs", "Profit against cost",
      "The same orders' net basis points, by the cost of each in bp. The dot is what they paid.",
-     pt_draw_costs},
+     pt_draw_costs, NULL},
     {0},
 };
 
@@ -33,7 +46,7 @@ static const panel order_panels[] = {
     {"wide", "Price and the latest orders",
      "▲ bought, ▼ sold, with a line to the close: <b class='won'>won</b> or "
      "<b class='lost'>lost</b> after costs.",
-     pt_draw_orders},
+     pt_draw_orders, NULL},
     {0},
 };
 
@@ -42,9 +55,9 @@ static const panel outlook_panels[] = {
     {"major", "Outlooks and what happened",
      "The return of buying, in basis points, on the last bars. The bands should hold 50%, 80% and "
      "90% of the dots.",
-     pt_draw_fan},
+     pt_draw_fan, which_model},
     {"minor", "Calibration", "The share of outcomes below each quantile. The diagonal is perfect.",
-     pt_draw_calibration},
+     pt_draw_calibration, NULL},
     {0},
 };
 
@@ -53,13 +66,15 @@ static const panel input_panels[] = {
      "How far the outlook of buy and the nearest forecast move, in basis points, when a feature or "
      "<b>one of your inputs</b> is held at its usual value; and the outlook, when a bar so many "
      "before the newest is.",
-     pt_draw_importance},
+     pt_draw_importance, which_model},
     {0},
 };
 
 static pt_code put_panels(FILE *out, const panel *panels, const pt_scene *scene, pt_error *err) {
     for (const panel *p = panels; p->draw; p++) {
-        pt_page_figure(out, p->area, p->title, p->caption);
+        char caption[512];
+        snprintf(caption, sizeof caption, "%s%s", p->caption, p->remark ? p->remark(scene) : "");
+        pt_page_figure(out, p->area, p->title, caption);
         if (p->draw(out, scene, err)) return err->code;
         fputs("</figure>\n", out);
     }
@@ -69,12 +84,15 @@ static pt_code put_panels(FILE *out, const panel *panels, const pt_scene *scene,
 static void put_element(FILE *out, const char *tag, const char *style, pt_wording *wording,
                         const pt_study *study, const pt_period *period) {
     fprintf(out, "<%s class='%s'>", tag, style);
-    pt_wording_put(out, wording, study, &period->outcome);
+    char *text = pt_wording_text(wording, study, &period->outcome);
+    if (text) pt_page_text(out, text);
+    free(text);
     fprintf(out, "</%s>\n", tag);
 }
 
 static void put_head(FILE *out, const pt_study *study, const char *subject) {
     const pt_period *asked = pt_study_asked(study);
+    if (study->walk_forward) subject = "Walk-forward test";
     pt_page_open(out, study->walk_forward ? "pareto:" : "Backtest of", subject);
     fputs("<header>\n<h1>", out);
     pt_page_text(out, subject);
@@ -133,10 +151,12 @@ static void put_table(FILE *out, const char *area, const pt_study_table *table,
 
 static void put_orders(FILE *out, const pt_ledger *ledger) {
     size_t count = ledger->order_count, listed = count < ORDERS_LISTED ? count : ORDERS_LISTED;
+    fputs("<details class='card wide'><summary>", out);
+    if (listed < count) fprintf(out, "The latest %zu of ", listed);
     fprintf(out,
-            "<details class='card wide'><summary>The latest %zu of %zu orders</summary><table>\n"
+            "%zu order%s</summary><table>\n"
             "<tr><th>side<th>opened<th>price<th>closed<th>price<th>cost<th>profit\n",
-            listed, count);
+            count, count == 1 ? "" : "s");
     for (size_t i = count; i-- > count - listed;) {
         const pt_order *order = &ledger->orders[i];
         const pt_bar *opened = &ledger->sim->bars[order->opened];
@@ -229,8 +249,13 @@ pt_code pt_report_write(FILE *out, const pt_study *study, const char *subject, p
         if (put_period(out, study, &study->periods[i], err)) return err->code;
     fprintf(out,
             "<footer class='note'>Simulated by pareto " PT_VERSION " with fills at the next bar's "
-            "open. The %smodel has version %.12s and a min_edge of %g bp.</footer>\n</html>\n",
-            study->walk_forward ? "last " : "", pt_model_version(study->model),
-            pt_model_market(study->model)->min_edge_bp);
+            "open. The %smodel has version %.12s and ",
+            study->fold_count > 1 ? "last " : "", pt_model_version(study->model));
+    const double min_edge_bp = pt_model_market(study->model)->min_edge_bp;
+    if (min_edge_bp >= PT_NEVER_TRADE_BP)
+        fputs("found no edge", out);
+    else
+        fprintf(out, "a min_edge of %g bp", min_edge_bp);
+    fputs(".</footer>\n</html>\n", out);
     return PT_OK;
 }

@@ -5,5 +5,6 @@
 
 #include "core/backtest/study.h"
 
-/* The heading is `subject`, such as the model's name, and the markets. */
+/* The heading of a backtest is `subject`, such as the model's name; a walk-forward test needs none.
+ */
 pt_code pt_report_write(FILE *out, const pt_study *study, const char *subject, pt_error *err);

@@ -101,7 +101,7 @@ static pt_code add_row(pt_file_reading *reading, const pt_csv *rows, pt_bar_file
         !pt_reading_selects(reading, pt_layout_cell(layout, rows, PT_COLUMN_SYMBOL)))
         return PT_OK;
     if (priced && read_values(reading, rows, bar, err)) return err->code;
-    if (!pt_reading_has_prices(reading)) return PT_OK;
+    if (!pt_reading_has_prices(reading, priced)) return PT_OK;
     if (read_time(reading, rows, &bar->time, err)) return err->code;
     if (reading->extra_count && pt_reading_read_extras(reading, rows, file, err)) return err->code;
     return pt_reading_keep_entry(reading, err);

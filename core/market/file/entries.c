@@ -3,16 +3,22 @@
 #include "core/market/check.h"
 #include "core/market/file/reading.h"
 
-bool pt_reading_has_prices(pt_file_reading *reading) {
+bool pt_reading_has_prices(pt_file_reading *reading, bool filled) {
     pt_bar_entry *entry = &reading->entries[reading->count];
     pt_bar *bar = &entry->bar;
     if (bar->volume == -1) bar->volume = 0; /* Interactive Brokers' word for none. */
     /* Fractions mean pips or units of price, and taken for points they would hide the costs. */
     reading->spread_unread |=
         !(bar->spread >= 0 && bar->spread < 1e15 && bar->spread == (double)(int64_t)bar->spread);
+    if (filled && reading->layout.values) return true;
     if (bar->open != 0 || bar->high != 0 || bar->low != 0 || bar->close != 0) return true;
     pt_skipped_add(&reading->priceless, entry->line);
     return false;
+}
+
+static pt_code check_value(const pt_bar *bar, pt_error *err) {
+    if (isinf(bar->close)) return pt_fail(err, PT_ERR_INVALID, "the value is infinite");
+    return pt_check_bar(&(pt_bar){bar->time, .open = 1, .high = 1, .low = 1, .close = 1}, err);
 }
 
 pt_code pt_reading_keep_entry(pt_file_reading *reading, pt_error *err) {
@@ -20,7 +26,7 @@ pt_code pt_reading_keep_entry(pt_file_reading *reading, pt_error *err) {
     pt_bar *bar = &entry->bar;
     const double shift_hours = reading->options->shift_hours;
     if (!isnan(shift_hours)) bar->time += llround(shift_hours * PT_HOUR);
-    if (pt_check_bar(bar, err)) {
+    if (reading->layout.values ? check_value(bar, err) : pt_check_bar(bar, err)) {
         if (!reading->layout.assumed) return err->code;
         return pt_error_append(err, "; if the columns are not open, high, low and close, give "
                                     "their order with " PT_NAMED("columns"));

@@ -24,6 +24,7 @@ typedef struct {
     char name[PT_COLUMNS][40]; /* As in the header; empty without one. */
     pt_sequel sequel[PT_COLUMN_TIME + 1];
     bool assumed;               /* Nothing names the columns, so they have the usual order. */
+    bool values;                /* One column stands for all four prices, and need be no price. */
     bool index_unnamed;         /* The header begins above the second column. */
     bool symbol_guessed;        /* Its column holds text, but may hold other labels. */
     int labels[PT_MOST_LABELS]; /* If it was guessed, the first columns of text. */

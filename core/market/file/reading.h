@@ -102,8 +102,8 @@ static inline pt_bar *pt_reading_begin_entry(pt_file_reading *reading, size_t li
 
 /* Notes that entry's symbol, and returns whether its row is to be read. */
 bool pt_reading_selects(pt_file_reading *reading, const char *symbol);
-/* Once it has its values: false for a row to skip. */
-bool pt_reading_has_prices(pt_file_reading *reading);
+/* Once it has its values, if its row is `filled` with any: false for a row to skip. */
+bool pt_reading_has_prices(pt_file_reading *reading, bool filled);
 /* Once it has its time and its extras too: shifts, checks and counts it. */
 pt_code pt_reading_keep_entry(pt_file_reading *reading, pt_error *err);
 /* After the last row. */

@@ -92,7 +92,7 @@ static pt_code take_row(pt_file_reading *reading, const pt_sheet *sheet, size_t 
         else if (column <= PT_COLUMN_CLOSE)
             return pt_fail(err, PT_ERR_INVALID, "the %s is missing", pt_column_names[column]);
     }
-    if (!pt_reading_has_prices(reading)) return PT_OK;
+    if (!pt_reading_has_prices(reading, priced)) return PT_OK;
     const double time = cell_at(sheet, columns[PT_COLUMN_DATE], row);
     if (!(time >= PT_TIME_FIRST && time < PT_TIME_YEAR_10000))
         return pt_fail(err, PT_ERR_INVALID, "the time is %s", isnan(time) ? "missing" : "no date");

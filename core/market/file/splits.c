@@ -6,7 +6,6 @@
 #include "base/words.h"
 #include "core/market/check.h"
 #include "core/market/file/reading.h"
-#include "core/market/tick.h"
 
 typedef enum { ASK = -1, SPLITS, REAL } jump_rule;
 
@@ -178,10 +177,13 @@ pt_code pt_reading_adjust_splits(pt_file_reading *reading, pt_bar_file *file, pt
     split *splits = NULL;
     size_t count = 0;
     pt_code rc = find_splits(reading, file, rule, &splits, &count, err);
+    if (!rc && count && !(file->splits = calloc(count, sizeof *file->splits)))
+        rc = pt_fail_memory(err);
     double prices = 1, volumes = 1;
     for (size_t i = count; !rc && i-- > 0;) {
         prices *= splits[i].ratio;
         volumes *= splits[i].volume_ratio;
+        file->splits[i] = (pt_undone_split){splits[i].bar, prices};
         for (size_t t = i > 0 ? splits[i - 1].bar : 0; !rc && t < splits[i].bar; t++) {
             rescale(&file->bars[t], prices, volumes);
             if (pt_check_bar(&file->bars[t], err)) rc = pt_error_prefix(err, "adjusted for splits");
@@ -189,11 +191,7 @@ pt_code pt_reading_adjust_splits(pt_file_reading *reading, pt_bar_file *file, pt
         if (i < PT_SPLITS_LISTED)
             reading->splits[i] = (pt_share_split){file->bars[splits[i].bar].time, splits[i].ratio};
     }
-    reading->split_count = count;
-    if (count) { /* Nobody quoted the digits that the rescaled prices have. */
-        const size_t since = splits[count - 1].bar;
-        file->point = pt_tick_point(file->bars + since, file->count - since);
-    }
+    reading->split_count = file->split_count = count;
     free(splits);
     return rc;
 }

@@ -140,3 +140,37 @@ def test_the_table_is_left_as_it_was(bars):
     given = bars.copy()
     pareto.read_bars(given, shift_hours=2)
     assert given.equals(bars)
+
+
+def saved(table, **options):
+    table.to_csv("rate.csv", **options)
+    return "rate.csv"
+
+
+VALUES = {
+    "series": lambda s: s,
+    "frame": lambda s: s.reset_index(),
+    "time last": lambda s: s.reset_index()[["rate", "time"]],
+    "close and volume": lambda s: s.to_frame("Close").assign(Volume=7),
+    "file": saved,
+    "no header": lambda s: saved(s, header=False),
+    "numbered rows": lambda s: saved(s.reset_index()),
+    "decimal comma": lambda s: saved(s, sep=";", decimal=",", na_rep="."),
+    "clock apart": lambda s: saved(s.set_axis([s.index.date, s.index.time])),
+}
+
+
+@pytest.mark.parametrize("shape", VALUES.values(), ids=VALUES)
+def test_another_symbol_may_be_a_time_and_one_value(bars, shape):
+    values = [np.nan, 0.5, 0, -0.25, np.nan, 8, 4, *[0] * 43]
+    rate = pd.Series(values, bars.time[:50], name="rate")
+    read = pareto.read_bars(bars[:50], others={"RATE": shape(rate)})
+    np.testing.assert_array_equal(read.RATE, rate.ffill())
+
+
+def test_another_symbol_that_ends_early_or_has_no_one_value(bars, caplog):
+    pareto.read_bars(bars[:50], others={"SPY": bars[:40]})
+    (record,) = (each for each in caplog.records if each.levelname == "WARNING")
+    assert record.message.startswith("SPY ends at ")
+    with pytest.raises(pareto.Invalid, match=r"^others= SPY: no bars.*a time and one value$"):
+        pareto.read_bars(bars, others={"SPY": bars[["time", "open", "high"]]})

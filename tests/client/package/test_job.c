@@ -34,7 +34,10 @@ static void train_fold(pt_job *owner, size_t index) {
     pt_test_contains(pt_job_error(job), "cut short");
     OK(pt_job_run(job, "train_fold", fold, size));
     char *model = result(job, "model", 0, &size);
-    ck_assert(!pt_job_add_model(owner, model, size, "fold", NULL));
+    char *numbered = malloc(size + 3);
+    memcpy(numbered + sprintf(numbered, "%zu ", index), model, size + 1);
+    ck_assert(!pt_job_run(owner, "take", numbered, size + 2));
+    free(numbered);
     free(model);
     free(fold);
     pt_job_free(job);
@@ -45,9 +48,10 @@ START_TEST(folds_trained_apart_join_as_those_trained_together) {
     for (int apart = 0; apart < 2; apart++) {
         pt_job *job = start("walk_forward", walk_options);
         read_bars(job);
-        OK(pt_job_run(job, "plan", "", 0));
+        const char *out = pt_test_path(apart ? "apart" : "together");
+        OK(pt_job_run(job, apart ? "plan" : "walk", out, strlen(out)));
         for (size_t i = 0; apart && i < 2; i++) train_fold(job, i);
-        OK(pt_job_run(job, apart ? "join" : "train_and_join", "", 0));
+        if (apart) OK(pt_job_run(job, "join", "", 0));
         figures[apart] = result(job, "json", 0, &(size_t){0});
         pt_sheet sheet;
         OK(pt_job_sheet(job, "forecasts", &sheet));

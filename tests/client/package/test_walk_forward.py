@@ -32,8 +32,16 @@ def walk(markets, **options):
 
 
 @pytest.fixture(scope="module")
-def alone(markets):
-    return walk(markets)
+def alone(markets, tmp_path_factory):
+    return walk(markets, out=tmp_path_factory.mktemp("folds"))
+
+
+class Counting(ThreadPoolExecutor):
+    count = 0
+
+    def submit(self, *arguments):
+        self.count += 1
+        return super().submit(*arguments)
 
 
 def assert_same(result, expected):
@@ -63,13 +71,6 @@ def test_processes_and_then_only_the_missing_folds(markets, alone):
     lost, damaged, *_ = sorted(Path("kept/folds").iterdir())
     lost.unlink()
     damaged.write_text("no model")
-
-    class Counting(ThreadPoolExecutor):
-        count = 0
-
-        def submit(self, *arguments):
-            self.count += 1
-            return super().submit(*arguments)
 
     with Counting() as pool:
         assert_same(walk(markets, executor=pool, out="kept/folds"), alone)
@@ -103,5 +104,37 @@ def test_a_dask_cluster_that_loses_a_worker(markets, alone, tmp_path):
 
 
 def test_a_fold_names_its_fault_from_a_worker(markets):
-    with ThreadPoolExecutor(1) as pool, pytest.raises(pareto.Invalid, match="a longer window="):
+    with ThreadPoolExecutor(1) as pool, pytest.raises(pareto.Invalid, match="window= 20 is too short"):
         pareto.walk_forward(markets, START, 250, 20, pool, **QUICK)
+
+
+def test_an_interrupted_call_continues(markets, alone):
+    def stop(progress):
+        if progress.stage == "folds" and progress.done:
+            raise KeyboardInterrupt
+
+    cache = Path("cache/pareto/folds")
+    with pytest.raises(KeyboardInterrupt):
+        walk(markets, progress=stop, threads=1)
+    kept = len(list(cache.iterdir()))
+    with Counting() as pool:
+        assert_same(walk(markets, executor=pool), alone)
+    assert kept > 0 and pool.count == len(alone.models) - kept
+    assert not list(cache.iterdir())
+
+
+def test_doubtful_inputs_are_named(bars, caplog):
+    move = bars.close.pct_change().shift(-1).fillna(0)
+    noise = np.random.default_rng(1).normal(size=len(bars))
+    bars = bars.assign(**{"<next>": move, "weak": move + 1.6 * move.std() * noise})
+    quick = {"steps": 2, "set": {"forecasts.steps": 2}}
+    model = pareto.train(bars, "X", inputs=["<next>", "weak"], **quick)
+    assert "the input <next> predicts" in caplog.text and "input weak predicts" in caplog.text
+    assert (model.training["leaks"], model.training["suspects"]) == (["<next>"], ["weak"])
+    caplog.clear()
+    result = pareto.walk_forward(bars, bars.time[2800], 100, inputs=["<next>", "weak"], **quick)
+    assert (result.stats["leaks"], result.stats["suspects"]) == (["<next>"], ["weak"])
+    for text in result.stats["verdict"], repr(result), caplog.text:
+        assert "input <next> holds the future" in text and "input weak predicts" in text
+    result.report("page.html")
+    assert "input &#60;next&#62; holds" in Path("page.html").read_text()

@@ -77,6 +77,18 @@ def test_the_folds_make_one_account_and_one_set_of_forecasts(markets, tmp_path, 
     assert ours.time.iloc[-1] == f"{markets['M01'].bars.time.iloc[-1]:%FT%T}"
 
 
+def test_a_basket_states_the_costs_on_which_its_markets_agree(markets, tmp_path):
+    folder = planted.write(markets, tmp_path / "bars")
+    flags = ["--from", "2015-05-01", "--every", 5000, "--steps", 2, "--set", "forecasts.steps=2"]
+    flags += ["--spread", "200bp", "--per-market", "{M01: {fee: 1bp}}"]
+    walk(folder, *flags, "--out", tmp_path / "kept", "--report", tmp_path / "kept/page.html")
+    (model,) = (tmp_path / "kept").glob("*.safetensors")
+    costs = json.loads(pareto("backtest", "--model", model, "--bars", folder, "--json"))["costs"]
+    assert (costs["spread"], costs["fee"], costs["commission"]) == ("200bp", None, 0)
+    page = (tmp_path / "kept/page.html").read_text()
+    assert "found no edge" in page and "1 folds" not in page
+
+
 def test_an_interrupted_run_continues_where_it_stopped(markets, tmp_path, cache):
     bars = markets["M00"].write(tmp_path / "bars.csv")
     command = [
@@ -112,13 +124,15 @@ def test_an_interrupted_run_continues_where_it_stopped(markets, tmp_path, cache)
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--from 2015-03-02 --window 50", "too few bars.*a longer --window"),
+        ("--from 2015-03-02 --window 50", "--window 50 is too short.*at least 110"),
         ("--from 2015-01-08", "too few bars.*a later --from"),
         ("--from 2015-01-12 --every 1", "above the limit of 2000; give at least 2"),
         ("--from 2010-01-01", "no earlier bar to train on"),
         ("--from 2030-01-01", "no bar to decide on"),
         ("--from 2015-03-02 --to 2015-03-01", "no bar to decide on"),
         ("--from 2015-03-02 --report {bars}", "would be overwritten"),
+        ("--from 2015-03-02 --steps 1000000000 --report no/x.html", "write no/x.html: No such"),
+        ("--from 2015-03-02 --steps 1000000000 --trades .", "Is a directory"),
         ("--from 2015-03-02 --out {bars}", "Not a directory"),
     ],
 )

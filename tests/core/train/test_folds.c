@@ -45,7 +45,7 @@ START_TEST(the_folds_cover_the_range_once_and_the_window_lies_before_each) {
         job.from = files->bars[first].time - (int64_t)pt_random_below(&random, 3600);
         job.every = 1 + (uint32_t)pt_random_below(&random, 300);
         job.window = (uint32_t)pt_random_below(&random, 600);
-        pt_fold *folds = pt_folds_plan(&job, &count, &err);
+        pt_fold *folds = pt_folds_plan(&job, NULL, &count, &err);
         pt_test_ok(folds, &err);
         ck_assert_uint_eq(count, (BARS - 2 - first + job.every - 1) / job.every);
         for (size_t i = 0, t = first; i < count; i++, t += job.every) {
@@ -119,6 +119,85 @@ START_TEST(later_bars_change_no_earlier_model_or_decision) {
     pt_walk_forward_free(&before);
 }
 
+enum { LATER = FROM + 2 * EVERY + 20 };
+
+/* Reads the first market back with other digits from LATER on, or with a split there. */
+static pt_bar_file changed_later(bool split) {
+    pt_bar bars[BARS];
+    for (size_t t = 0; t < BARS; t++) {
+        pt_bar *b = memcpy(&bars[t], &files->bars[t], sizeof *b);
+        double *prices[] = {&b->open, &b->high, &b->low, &b->close};
+        for (size_t i = 0; t >= LATER && i < 4; i++)
+            *prices[i] = split ? round(*prices[i] * 1e5 / 4) / 1e5 : round(*prices[i] * 1e3) / 1e3;
+    }
+    FILE *out = fopen(pt_test_path("later.csv"), "w");
+    pt_test_ok(!pt_bars_write(out, bars, BARS, NULL, &err), &err);
+    fclose(out);
+    pt_bar_file file;
+    const pt_bar_options options = {.jumps = "splits", .shift_hours = NAN};
+    pt_test_ok(!pt_bar_file_read(&file, pt_test_path("later.csv"), &options, &err), &err);
+    return file;
+}
+
+START_TEST(later_digits_or_a_later_split_change_no_cost_in_points) {
+    pt_bar_file later = changed_later(_i);
+    job.basket.count = 1;
+    job.to = files->bars[FROM + 2 * EVERY].time;
+    strcpy(job.basket.costs.spread, "3");
+    pt_walk_forward before, after;
+    pt_test_ok(!pt_walk_forward_run(&before, &run, &job, NULL, &err), &err);
+    pt_walk_forward_job other = job;
+    other.basket.members = &(pt_member){"a", &later, NULL};
+    pt_test_ok(!pt_walk_forward_run(&after, &run, &other, NULL, &err), &err);
+    ck_assert_double_eq(after.study.sims->costs.point, _i ? 1e-5 / 4 : 1e-5);
+    for (size_t i = 0; i < before.count; i++) {
+        ck_assert_str_eq(pt_model_version(before.models[i]), pt_model_version(after.models[i]));
+        ck_assert_uint_gt(before.study.folds[i].orders, 0);
+        ck_assert_double_eq(before.study.folds[i].net_bp, after.study.folds[i].net_bp);
+    }
+
+    pt_study backtest;
+    pt_study_options options = PT_STUDY_DEFAULTS;
+    options.to = other.to;
+    pt_test_ok(!pt_study_run(&backtest, before.models[0], &other.basket, &options, &err), &err);
+    ck_assert_double_eq(backtest.sims->costs.point, after.study.sims->costs.point);
+    pt_study_free(&backtest);
+    pt_walk_forward_free(&after);
+    pt_walk_forward_free(&before);
+    pt_bar_file_free(&later);
+}
+
+START_TEST(costs_in_points_are_refused_where_the_point_changes) {
+    pt_bar_file later = changed_later(_i);
+    job.basket = (pt_basket){&(pt_member){"a", &later, NULL}, 1, {NAN, .spread = "3"}};
+    size_t count;
+    ck_assert(!pt_folds_plan(&job, NULL, &count, &err));
+    pt_test_contains(err.message, "give them in bp or %, or the size of a point");
+    const pt_costs sound[] = {{NAN, .spread = "1bp"}, {1e-5, .spread = "3"}};
+    for (size_t i = 0; i < 2; i++) {
+        job.basket.costs = sound[i];
+        pt_fold *folds = pt_folds_plan(&job, NULL, &count, &err);
+        pt_test_ok(folds, &err);
+        free(folds);
+    }
+    pt_bar_file_free(&later);
+}
+
+START_TEST(the_least_window_that_an_error_names_works) {
+    for (job.window = 109; job.window <= 110; job.window++) {
+        size_t count;
+        pt_fold *folds = pt_folds_plan(&job, NULL, &count, &err);
+        pt_model *model = pt_fold_train(&run, &job, folds, &err);
+        if (job.window == 110)
+            pt_test_ok(model, &err);
+        else
+            pt_test_contains(err.message,
+                             "too short to train and validate this model on; give at least 110");
+        pt_model_free(model);
+        free(folds);
+    }
+}
+
 START_TEST(an_open_order_passes_to_the_next_model_unless_that_never_trades) {
     char *path = pt_test_save_trader("buyer", (pt_test_trader){.expected = (float[]){9, 0, -9, 1}});
     pt_model *models[FOLDS];
@@ -127,7 +206,7 @@ START_TEST(an_open_order_passes_to_the_next_model_unless_that_never_trades) {
     market.min_edge_bp = PT_NEVER_TRADE_BP;
     pt_test_ok(!pt_model_set_market(models[2], &market, &err), &err);
     size_t count;
-    pt_fold *folds = pt_folds_plan(&job, &count, &err);
+    pt_fold *folds = pt_folds_plan(&job, NULL, &count, &err);
     pt_study study;
     pt_test_ok(!pt_folds_join(&study, &job, folds, models, FOLDS,
                               &(pt_study_options)PT_STUDY_DEFAULTS, &err),
@@ -143,7 +222,7 @@ START_TEST(an_open_order_passes_to_the_next_model_unless_that_never_trades) {
 
 START_TEST(a_resumed_model_must_not_know_a_folds_bars) {
     size_t count;
-    pt_fold *folds = pt_folds_plan(&job, &count, &err);
+    pt_fold *folds = pt_folds_plan(&job, NULL, &count, &err);
     pt_model *middle = pt_fold_train(&run, &job, &folds[1], &err);
     pt_test_ok(run.resumed = middle, &err);
     ck_assert(!pt_fold_train(&run, &job, &folds[0], &err));
@@ -160,6 +239,9 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, the_folds_cover_the_range_once_and_the_window_lies_before_each);
     tcase_add_test(tests, folds_trained_alone_and_backwards_join_into_the_same_result);
     tcase_add_loop_test(tests, later_bars_change_no_earlier_model_or_decision, 0, 2);
+    tcase_add_loop_test(tests, later_digits_or_a_later_split_change_no_cost_in_points, 0, 2);
+    tcase_add_loop_test(tests, costs_in_points_are_refused_where_the_point_changes, 0, 2);
+    tcase_add_test(tests, the_least_window_that_an_error_names_works);
     tcase_add_test(tests, an_open_order_passes_to_the_next_model_unless_that_never_trades);
     tcase_add_test(tests, a_resumed_model_must_not_know_a_folds_bars);
 }

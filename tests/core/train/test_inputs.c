@@ -260,7 +260,8 @@ START_TEST(inputs_that_hold_the_future_are_named) {
     for (int name = 'a'; name <= 'h'; name++)
         pt_test_contains(out, pt_test_format("Warning: the input %c predicts", name));
     ck_assert_msg(!strstr(out, "input past") && !strstr(out, "input yesterday"), "%s", out);
-    pt_test_contains(run(0, BACKTEST, "--to 2015-05-01").out, "inputs holds the future");
+    pt_test_contains(run(0, BACKTEST, "--to 2015-05-01").out,
+                     "the inputs a, b, c, d, e, f, g and h hold the future");
     pt_test_contains(run(0, FORECAST, "--to 2015-05-01").out, "inputs holds the future");
 }
 
@@ -276,6 +277,8 @@ START_TEST(a_market_that_closes_later_in_the_day_is_suspected) {
         run(0, TRAIN " --with SPX=spx.csv", "--steps 2 --to 2020-01-01 --set " SMALL).out;
     pt_test_contains(out, "The input SPX predicts the next bar's move");
     pt_test_contains(out, "close later in the day");
+    pt_test_contains(run(0, BACKTEST " --with SPX=spx.csv", "--to 2020-01-01").out,
+                     "the input SPX predicts the coming bars suspiciously well");
 }
 
 static const char *const presets[] = {"--preset article", "--preset long"};
