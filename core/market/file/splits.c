@@ -177,8 +177,10 @@ pt_code pt_reading_adjust_splits(pt_file_reading *reading, pt_bar_file *file, pt
     split *splits = NULL;
     size_t count = 0;
     pt_code rc = find_splits(reading, file, rule, &splits, &count, err);
-    if (!rc && count && !(file->splits = calloc(count, sizeof *file->splits)))
-        rc = pt_fail_memory(err);
+    if (!rc && count && !(file->splits = calloc(count, sizeof *file->splits))) {
+        free(splits);
+        return pt_fail_memory(err);
+    }
     double prices = 1, volumes = 1;
     for (size_t i = count; !rc && i-- > 0;) {
         prices *= splits[i].ratio;

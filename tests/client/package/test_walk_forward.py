@@ -104,7 +104,10 @@ def test_a_dask_cluster_that_loses_a_worker(markets, alone, tmp_path):
 
 
 def test_a_fold_names_its_fault_from_a_worker(markets):
-    with ThreadPoolExecutor(1) as pool, pytest.raises(pareto.Invalid, match="window= 20 is too short"):
+    with (
+        ThreadPoolExecutor(1) as pool,
+        pytest.raises(pareto.Invalid, match="window= 20 is too short"),
+    ):
         pareto.walk_forward(markets, START, 250, 20, pool, **QUICK)
 
 
