@@ -81,7 +81,7 @@ pt_code pt_input_files_open(pt_input_files *f, const pt_input_arguments *a,
 pt_code pt_input_files_read(const pt_input_files *f, pt_bar_file *file, const pt_bar_source *source,
                             const pt_bar_options *reading, pt_error *err) {
     pt_bar_options own = *reading;
-    own.inputs = *f->columns ? f->columns : NULL;
+    own.inputs = f->columns;
     if (pt_bar_source_read(file, source, &own, err)) {
         if (!f->sources.wanted || !strstr(err->message, "no column is named")) return err->code;
         return pt_error_append(err,
