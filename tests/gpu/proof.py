@@ -1,6 +1,6 @@
 """Compiles the built-in models' kernels for three makers' GPUs, and runs them on a second runtime.
 
-It prints the table of docs/gpu.md, and fails if a kernel does not compile, if one for inference
+It prints the figures for docs/gpu.md, and fails if a kernel does not compile, if one for inference
 spills, if training is not specialised, or if an answer is wrong.
 """
 
