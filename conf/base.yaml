@@ -15,8 +15,8 @@ layers:
   - {type: forecast, horizons: [1, 5, 24]}
 
 # Each round is one pass over so many new markets.
-rounds: 12
+rounds: 48
 markets: 600
-batch: 512
+batch: 1024
 rate: 0.003
-decay: 0.1
+decay: 0.2

@@ -55,7 +55,7 @@ static void update_averages(const pt_feature *feature, void *state, const pt_fea
     }
 }
 
-/* Runs over the half-lives in a sum such as 4 + 16 + 64. */
+/* Runs over some half-lives, such as 4 | 16 | 64 bars. That of index k is 2^k bars. */
 #define EACH_HALF_LIFE(k, bars)                                                                    \
     for (unsigned left = (bars), k; left && ((k) = (unsigned)__builtin_ctz(left), 1);              \
          left &= left - 1)
@@ -67,17 +67,19 @@ static void write_averages(const pt_feature *feature, const void *state, const p
     const float *range = sums[RANGE], *root = sums[ROOT_RANGE], *weight = sums[WEIGHT];
     const float *end = y + AVERAGES_WIDTH;
     /* The level is made of the half-lives 8 and 64, so one of the two says all. */
-    EACH_HALF_LIFE(k, 1 + 2 + 4 + 16 + 32 + 64 + 128)
-    *y++ = logf(range[k] / (weight[k] * in->volatility->level) + 0.05f);
+    EACH_HALF_LIFE(k, 1 | 2 | 4 | 16 | 32 | 64 | 128) {
+        *y++ = logf(range[k] / (weight[k] * in->volatility->level) + 0.05f);
+    }
     /* 1 where the ranges were all alike, and less where a few stood out. */
-    EACH_HALF_LIFE(k, 4 + 16 + 64) *y++ = root[k] * root[k] / (range[k] * weight[k]);
-    EACH_HALF_LIFE(k, 1 + 4 + 16 + 64 + 128) *y++ = sums[SIZE][k] / range[k];
-    EACH_HALF_LIFE(k, 1 + 4 + 32 + 128) *y++ = sums[GAP][k] / range[k];
-    EACH_HALF_LIFE(k, 1 + 2 + 4 + 8 + 16 + 32 + 64 + 128)
-    *y++ = sums[CHANGE][k] / range[k] * sqrtf(weight[k]);
-    EACH_HALF_LIFE(k, 1 + 8 + 128) *y++ = sums[WICKS][k] / range[k];
-    EACH_HALF_LIFE(k, 1 + 2 + 4 + 16 + 64) *y++ = sums[VOLUME][k] / weight[k];
-    EACH_HALF_LIFE(k, 4 + 64) *y++ = sums[FLAT][k] / weight[k];
+    EACH_HALF_LIFE(k, 4 | 16 | 64) { *y++ = root[k] * root[k] / (range[k] * weight[k]); }
+    EACH_HALF_LIFE(k, 1 | 4 | 16 | 64 | 128) { *y++ = sums[SIZE][k] / range[k]; }
+    EACH_HALF_LIFE(k, 1 | 4 | 32 | 128) { *y++ = sums[GAP][k] / range[k]; }
+    EACH_HALF_LIFE(k, 1 | 2 | 4 | 8 | 16 | 32 | 64 | 128) {
+        *y++ = sums[CHANGE][k] / range[k] * sqrtf(weight[k]);
+    }
+    EACH_HALF_LIFE(k, 1 | 8 | 128) { *y++ = sums[WICKS][k] / range[k]; }
+    EACH_HALF_LIFE(k, 1 | 2 | 4 | 16 | 64) { *y++ = sums[VOLUME][k] / weight[k]; }
+    EACH_HALF_LIFE(k, 4 | 64) { *y++ = sums[FLAT][k] / weight[k]; }
     assert(y == end);
 }
 

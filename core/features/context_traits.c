@@ -9,7 +9,10 @@ enum {
     LEVERAGE,     /* A surprise times the swing before. */
     CLUSTERING,   /* A surprise times the one before. */
     DRIFT,        /* A change. */
+    DIRECTION,    /* Its sign, which tells where the median lies. */
     SCATTER,      /* A surprise's size. From here on, they are not shrunk to zero. */
+    SIZE,         /* A change's size, */
+    SMALL,        /* and whether that is small: together, how peaked changes are. */
     VOLUME_SIZE,  /* An unusual volume's size. */
     VOLUME_RANGE, /* That volume times the surprise. */
     PRODUCTS,
@@ -45,6 +48,9 @@ static void update_traits(const pt_feature *feature, void *state, const pt_featu
                                       [LEVERAGE] = surprise * t->swing,
                                       [CLUSTERING] = surprise * t->surprise,
                                       [DRIFT] = change,
+                                      [DIRECTION] = pt_context_limit(20 * change, 1),
+                                      [SIZE] = fabsf(change),
+                                      [SMALL] = positive(1 - 2.5f * fabsf(change)),
                                       [SCATTER] = fabsf(surprise),
                                       [VOLUME_SIZE] = fabsf(m->volume),
                                       [VOLUME_RANGE] = m->volume * surprise};

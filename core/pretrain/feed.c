@@ -2,7 +2,7 @@
 
 #include "base/times.h"
 #include "core/pretrain/draw.h"
-#include "core/pretrain/walk.h"
+#include "core/pretrain/price_walk.h"
 
 typedef struct {
     pt_laws laws;
@@ -62,23 +62,30 @@ static pt_bar show(feed *f, const pt_moment *m, pt_path_bar bar) {
                     .volume = volume_of(f, bar.volume)};
 }
 
+/* Most are a few bars, so that a stall is no reason to expect more of it. The market goes on. */
+static int halt_length(feed *f) {
+    return (int)fmin(100, 2 * exp(pt_draw_exponential(&f->random) / 1.6) - 1);
+}
+
 void pt_feed_simulate(uint64_t seed, pt_bar *bars, size_t count) {
     feed f = {.random = pt_random_next(&seed)};
     f.laws = pt_laws_draw(&f.random);
     f.size = f.laws.volatility / 100 * sqrt(f.laws.days);
     pt_timetable timetable;
-    pt_walk walk;
+    pt_price_walk walk;
     pt_timetable_init(&timetable, &f.laws, &f.random);
-    pt_walk_init(&walk, &f.laws, &f.random);
+    pt_price_walk_init(&walk, &f.laws, &f.random);
     double close = 100;
     for (pt_bar *bar = bars; bar < bars + count;) {
         pt_moment m = pt_timetable_next(&timetable);
-        if (pt_draw_chance(&f.random, f.laws.halts)) f.halted = pt_draw_below(&f.random, 100);
-        if (m.closed || f.halted) {
-            f.halted -= f.halted > 0;
-            *bar = (pt_bar){m.time, close, close, close, close, .volume = 0};
-        } else {
-            *bar = show(&f, &m, pt_walk_next(&walk, &m));
+        const pt_bar still = {m.time, close, close, close, close, .volume = 0};
+        *bar = m.closed ? still : show(&f, &m, pt_price_walk_next(&walk, &m));
+        if (pt_draw_chance(&f.random, f.laws.halts)) f.halted = halt_length(&f);
+        if (f.halted) {
+            const double volume = f.laws.halted_volume * bar->volume;
+            f.halted--;
+            *bar = still;
+            bar->volume = volume;
         }
         close = bar->close;
         bar += !pt_draw_chance(&f.random, f.laws.missing);

@@ -70,6 +70,7 @@ static const row rows[] = {
     LAW(chasing, ANY, 0, 0.15),
     LAW(chasing, INDEX | FUTURE, 0.1, 0.4),
     LAW(crises, ANY, 0, 0.002),
+    SOME(0.03, breaks, ANY, 0, 0.001, 1),
 
     LAW(noise, ANY | INTRADAY, 0.07, 0.23),
     LAW(noise, ANY | DAILY, 0.03, 0.15),
@@ -156,7 +157,8 @@ static const row rows[] = {
     SOME(0.03, tick, ANY, 0.5, 3, 2),
     SOME(0.1, strays, ANY, 0, 0.002, 1),
     SOME(0.06, missing, ANY, 0, 0.3, 2),
-    SOME(0.03, halts, ANY, 0, 0.002, 1),
+    SOME(0.15, halts, ANY, 0, 0.004, 1),
+    SOME(0.4, halted_volume, ANY, 1, 1, 1),
     SOME(0.12, no_volume, ANY, 1, 1, 1),
     SOME(0.1, volume_cap, WEEKDAYS | STOCK | INTRADAY, 0.3, 1, 1),
     SOME(0.015, closes_only, ANY, 1, 1, 1),

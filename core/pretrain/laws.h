@@ -25,6 +25,7 @@ typedef struct {
     double feedback;   /* how its range does, */
     double chasing;    /* and how a long swing either way does. */
     double crises;     /* In a day: crashes and squeezes, which raise them at once. */
+    double breaks;     /* In a bar: volatility grows many times over, as when a peg is given up. */
 
     /* Within a bar. */
     double noise, bursts; /* The deviation of a bar's volatility, and of a part's. */
@@ -63,6 +64,7 @@ typedef struct {
     double rollover_wick, rollover_volume; /* in those dips within the next hour, and its ticks. */
     double tick;                           /* The step of prices. */
     double strays, missing, halts;         /* Chances for each bar. */
+    double halted_volume;                  /* Whether bars show volume while the prices stall. */
     double no_volume, volume_cap, closes_only, flat_weekends;
 } pt_laws;
 

@@ -162,6 +162,24 @@ START_TEST(it_recovers_from_odd_bars) {
     }
 }
 
+START_TEST(a_short_stall_of_the_feed_leaves_the_band_wide) {
+    enum { AT = 1000 };
+    make_plain_market();
+    const double close = bars[AT - 1].close;
+    for (size_t t = AT; t < AT + 6; t++) {
+        bars[t] = (pt_bar){bars[t].time, close, close, close, close, .volume = 100 * _i};
+        ck_assert_double_gt(width_of(forecasts_of(t + 1, t + 1)), 33 / 2.0);
+    }
+}
+
+START_TEST(a_break_to_twenty_times_the_volatility_is_followed_within_a_few_bars) {
+    enum { AT = 1000 };
+    make_plain_market();
+    change_regime(AT, 1 / 20.0);
+    for (size_t t = 0; t < AT; t++) bars[t].volume = 100;
+    ck_assert_double_gt(width_of(forecasts_of(AT + 5, AT + 5)), 33 / 2.0);
+}
+
 START_TEST(a_market_that_never_moves_gets_narrow_forecasts) {
     for (size_t t = 0; t < BARS; t++)
         bars[t] = (pt_bar){(int64_t)t * PT_DAY, 5, 5, 5, 5, .volume = 0};
@@ -209,7 +227,7 @@ START_TEST(it_is_calibrated_with_few_bars_and_with_many) {
 }
 
 START_TEST(it_beats_the_built_in_rule) {
-    enum { FIRST = 1000, END = 1500 };
+    enum { FIRST = 1000, END = 3000 };
     double log_shares[HORIZONS] = {0};
     for (uint64_t seed = 0; seed < MARKETS; seed++) {
         pt_feed_simulate(seed, bars, END + PT_MOST_HORIZON_BARS);
@@ -242,6 +260,8 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, later_bars_change_no_earlier_forecast);
     tcase_add_loop_test(tests, it_forgets_what_lies_beyond_bars_wanted, 0, 3);
     tcase_add_loop_test(tests, it_recovers_from_odd_bars, 0, 6);
+    tcase_add_loop_test(tests, a_short_stall_of_the_feed_leaves_the_band_wide, 0, 2);
+    tcase_add_test(tests, a_break_to_twenty_times_the_volatility_is_followed_within_a_few_bars);
     tcase_add_test(tests, a_market_that_never_moves_gets_narrow_forecasts);
     tcase_add_loop_test(tests, any_bars_give_finite_forecasts, 0, 4);
     tcase_add_loop_test(tests, it_is_calibrated_with_few_bars_and_with_many, 0, 2);

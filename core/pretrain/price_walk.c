@@ -1,4 +1,4 @@
-#include "core/pretrain/walk.h"
+#include "core/pretrain/price_walk.h"
 
 #include "core/pretrain/draw.h"
 
@@ -10,8 +10,8 @@ static const double USUAL_RANGE = 1.6;
 static double limit(double x, double most) { return fmax(-most, fmin(most, x)); }
 
 /* Half-lives that grow by a ratio, with like deviations, give volatility its long memory. */
-void pt_walk_init(pt_walk *w, const pt_laws *laws, uint64_t *random) {
-    *w = (pt_walk){laws, random, .drift = laws->sharpe * sqrt(laws->days / YEAR_DAYS)};
+void pt_price_walk_init(pt_price_walk *w, const pt_laws *laws, uint64_t *random) {
+    *w = (pt_price_walk){laws, random, .drift = laws->sharpe * sqrt(laws->days / YEAR_DAYS)};
     w->swing_keep = pt_draw_between(random, 0.6, 0.95);
     w->chop_keep = pt_draw_between(random, 0.45, 0.88);
     double half_life = pt_draw_between(random, 0.7, 1.8);
@@ -33,7 +33,8 @@ void pt_walk_init(pt_walk *w, const pt_laws *laws, uint64_t *random) {
 }
 
 /* Each part's extremes are those of a Brownian bridge between its ends. */
-static void trace(pt_walk *w, pt_path_bar *bar, double volatility, double mean, double wicks) {
+static void trace(pt_price_walk *w, pt_path_bar *bar, double volatility, double mean,
+                  double wicks) {
     const pt_laws *laws = w->laws;
     double jump_size = laws->jump_size * volatility, moved = 0;
     mean += laws->jumps * jump_size * laws->skew; /* What the jumps take away. */
@@ -62,7 +63,7 @@ static void trace(pt_walk *w, pt_path_bar *bar, double volatility, double mean, 
 }
 
 /* A crash or a squeeze, after which the market stays wild. */
-static void strike(pt_walk *w, pt_path_bar *bar) {
+static void strike(pt_price_walk *w, pt_path_bar *bar) {
     double size = pt_draw_between(w->random, 0.3, 1);
     for (int i = 0; i <= QUICK_FACTORS; i++)
         w->factors[i].value += 2 * size * w->factors[i].deviation;
@@ -73,7 +74,7 @@ static void strike(pt_walk *w, pt_path_bar *bar) {
 }
 
 /* `change` and `surprise` have a variance of about 1. */
-static void push_factors(pt_walk *w, double change, double chased, double surprise) {
+static void push_factors(pt_price_walk *w, double change, double chased, double surprise) {
     w->leaning = pt_draw_wander(w->random, w->leaning, 0.999, 0.15);
     for (int i = 0; i < PT_WALK_FACTORS; i++) {
         double keep = w->factors[i].keep, deviation = w->factors[i].deviation;
@@ -87,7 +88,7 @@ static void push_factors(pt_walk *w, double change, double chased, double surpri
 }
 
 /* Volume follows volatility and the range, but also has a life of its own. */
-static double volume_of(pt_walk *w, const pt_moment *m, double shock, double surprise) {
+static double volume_of(pt_price_walk *w, const pt_moment *m, double shock, double surprise) {
     const pt_laws *laws = w->laws;
     double volume = m->volume + laws->volume_level * shock + laws->volume_range * surprise +
                     0.4 * m->earnings + w->chop + laws->volume_noise * pt_random_normal(w->random);
@@ -100,7 +101,7 @@ static double volume_of(pt_walk *w, const pt_moment *m, double shock, double sur
     return volume;
 }
 
-static void open_bar(pt_walk *w, const pt_moment *m, pt_path_bar *bar) {
+static void open_bar(pt_price_walk *w, const pt_moment *m, pt_path_bar *bar) {
     const pt_laws *laws = w->laws;
     if (m->gap > 0) w->price += m->gap * bar->level * pt_draw_heavy(w->random, laws->gap_tails);
     if (m->earnings) {
@@ -110,9 +111,14 @@ static void open_bar(pt_walk *w, const pt_moment *m, pt_path_bar *bar) {
     bar->open = bar->high = bar->low = w->price;
 }
 
-pt_path_bar pt_walk_next(pt_walk *w, const pt_moment *m) {
+pt_path_bar pt_price_walk_next(pt_price_walk *w, const pt_moment *m) {
     const pt_laws *laws = w->laws;
-    double before = w->price, sum = 0;
+    w->upheaval *= w->upheaval_keep;
+    if (pt_draw_chance(w->random, laws->breaks)) {
+        w->upheaval = pt_draw_between(w->random, log(3), log(30));
+        w->upheaval_keep = pow(0.5, exp(-pt_draw_between(w->random, log(10), log(1000))));
+    }
+    double before = w->price, sum = w->upheaval;
     for (int i = 0; i < PT_WALK_FACTORS; i++) sum += w->factors[i].value;
     pt_path_bar bar = {.level = exp(sum)};
     open_bar(w, m, &bar);

@@ -1,4 +1,5 @@
-/* core/pretrain/walk.h: a simulated market's true prices, under a volatility that they move. */
+/* core/pretrain/price_walk.h: a simulated market's true prices, under a volatility that they move.
+ */
 #pragma once
 
 #include "core/pretrain/timetable.h"
@@ -24,10 +25,11 @@ typedef struct {
     double long_swing;               /* With a variance of about 1. */
     double aftermath;                /* Of earnings: added to the log of volatility. */
     double aftershock;               /* Likewise, of jumps and news. */
+    double upheaval, upheaval_keep;  /* Likewise, of a break. */
     double chop, slow_chop, leaning; /* They wander; the last is added to the leverage. */
     double usual_surprise;
-} pt_walk;
+} pt_price_walk;
 
 /* Borrows laws and random. */
-void pt_walk_init(pt_walk *w, const pt_laws *laws, uint64_t *random);
-pt_path_bar pt_walk_next(pt_walk *w, const pt_moment *moment);
+void pt_price_walk_init(pt_price_walk *w, const pt_laws *laws, uint64_t *random);
+pt_path_bar pt_price_walk_next(pt_price_walk *w, const pt_moment *moment);
