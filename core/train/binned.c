@@ -113,7 +113,7 @@ static void sum_margins(const cell *joint, cell cells[SCREENED_AT_ONCE][CELLS]) 
 }
 
 /* One pass scores three pairs that share their first input, alike but for rounding. */
-size_t pt_binned_screen(const pt_binned *s, const pt_run *run, pt_term *terms, size_t listed,
+size_t pt_binned_select(const pt_binned *s, const pt_run *run, pt_term *terms, size_t listed,
                         double threshold) {
     static const double rounding = 0.01;
     size_t kept = 0;

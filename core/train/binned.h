@@ -36,7 +36,7 @@ static inline size_t pt_binned_bars(const pt_binned *s) { return s->history - 1 
 double pt_binned_score(const pt_binned *binned, pt_term term, double threshold);
 /* Drops the pairs that plainly fall short, which is nearly all of them and most of the work.
  * Returns how many are left. An interruption ends it early. */
-size_t pt_binned_screen(const pt_binned *binned, const pt_run *run, pt_term *terms, size_t count,
+size_t pt_binned_select(const pt_binned *binned, const pt_run *run, pt_term *terms, size_t count,
                         double threshold);
 /* Takes the term's table out of the residual. */
 void pt_binned_explain(pt_binned *binned, pt_term term);

@@ -89,16 +89,16 @@ typedef struct {
     size_t bars, markets;
     int64_t *times;
     double *profits, *losses;
-    pt_terms *profit_terms, *loss_terms;
+    pt_dated_terms *profit_terms, *loss_terms;
     pt_tally forecasts;
 } match;
 
 static void add_differences(match *m, const contender *new, const contender *present) {
     const pt_ledger *ledger = &new->run.ledger;
     m->profit_terms[m->markets] =
-        (pt_terms){m->times + m->bars, m->profits + m->bars, ledger->steps};
+        (pt_dated_terms){m->times + m->bars, m->profits + m->bars, ledger->steps};
     m->loss_terms[m->markets++] =
-        (pt_terms){m->times + m->bars, m->losses + m->bars, ledger->steps};
+        (pt_dated_terms){m->times + m->bars, m->losses + m->bars, ledger->steps};
     for (size_t i = 0; i < ledger->steps; i++, m->bars++) {
         m->times[m->bars] = ledger->times[i];
         m->profits[m->bars] = step_profit(new, i) - step_profit(present, i);

@@ -19,6 +19,7 @@ typedef struct {
     pt_part_forecasts validation, test;
     pt_tally beside_base; /* On validation, at the horizons that both have. */
     bool beyond_base;     /* It has others too. */
+    bool unvalidated;     /* There is no validation part, so base was met on the training part. */
 } pt_forecast_check;
 
 pt_code pt_forecast_check_run(pt_forecast_check *check, const pt_run *run, const pt_model *model,

@@ -24,6 +24,10 @@ static const double largest_outcome = 100;
 static const double largest_weight = 4;
 /* The outcomes of a long horizon overlap, so they tell less, and would be learned by heart. */
 static const float horizon_power = -0.3f;
+/* Tuning that gains less than this share of the validation loss has fitted much noise too, so only
+ * a part of its change to the weights is kept. */
+static const double clear_gain = 0.02;
+static const float kept_change = 0.65f;
 
 /* The bars of all markets' training parts, or of their validation parts, numbered end to end. */
 typedef struct {
@@ -41,6 +45,7 @@ typedef struct {
     pt_deck deck;
     uint64_t random;
     size_t batch, ladders;
+    double start_loss; /* On validation; 0 before the first check. */
     float *arrays[INPUTS], *outputs;
 } trainer;
 
@@ -163,7 +168,7 @@ static float next_batch(void *context, uint32_t step, pt_batch *batch) {
 }
 
 static pt_code check(void *context, const float *params, double *loss, pt_error *err) {
-    const trainer *t = context;
+    trainer *t = context;
     if (pt_net_set_params(t->validator.net, params, err)) return err->code;
     size_t all = t->validation.count, count = all < CHECKED_ROWS ? all : CHECKED_ROWS;
     double sum = 0;
@@ -181,6 +186,7 @@ static pt_code check(void *context, const float *params, double *loss, pt_error 
         }
     }
     *loss = sum / (double)(count * t->ladders);
+    if (t->start_loss == 0) t->start_loss = *loss;
     return PT_OK;
 }
 
@@ -216,6 +222,20 @@ static pt_code allocate(trainer *t, const size_t widths[INPUTS], pt_error *err) 
     return t->deck.cards && t->outputs ? PT_OK : pt_fail_memory(err);
 }
 
+static pt_code tune(const pt_run *run, const pt_loop *loop, const trainer *t, pt_model *model,
+                    pt_loop_result *result, pt_error *err) {
+    const size_t count = pt_model_program(model)->param_count;
+    float *params = pt_model_params(model), *start = malloc(count * sizeof *start);
+    if (!start) return pt_fail_memory(err);
+    memcpy(start, params, count * sizeof *start);
+    const pt_code rc = pt_loop_run(run, loop, params, result, err);
+    if (!rc && result->loss > (1 - clear_gain) * t->start_loss)
+        for (size_t i = 0; i < count; i++)
+            params[i] = start[i] + kept_change * (params[i] - start[i]);
+    free(start);
+    return rc;
+}
+
 pt_code pt_forecasts_train(const pt_run *run, const pt_schedule *schedule, pt_model *model,
                            const pt_forecast_market *markets, size_t count, pt_loop_result *result,
                            pt_error *err) {
@@ -243,7 +263,7 @@ pt_code pt_forecasts_train(const pt_run *run, const pt_schedule *schedule, pt_mo
     if (!rc) rc = pt_loop_check_memory(&loop, "forecasts.batch", err);
     if (!rc) rc = allocate(&t, widths, err);
     if (!rc) rc = pt_run_forecaster(run, &t.validator, model, PT_HEAD_FORECASTS, err);
-    if (!rc) rc = pt_loop_run(run, &loop, pt_model_params(model), result, err);
+    if (!rc) rc = tune(run, &loop, &t, model, result, err);
     pt_forecaster_close(&t.validator);
     for (size_t i = 0; i < INPUTS; i++) free(t.arrays[i]);
     free(t.outputs);

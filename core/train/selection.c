@@ -134,7 +134,7 @@ static pt_code search_pairs(selector *s, pt_error *err) {
         }
     }
     const double threshold = threshold_of(s);
-    s->term_count = pt_binned_screen(&s->data, s->run, s->terms, s->term_count, threshold);
+    s->term_count = pt_binned_select(&s->data, s->run, s->terms, s->term_count, threshold);
     accept_significant(s, threshold);
     return PT_OK;
 }

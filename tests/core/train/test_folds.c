@@ -108,8 +108,8 @@ START_TEST(later_bars_change_no_earlier_model_or_decision) {
         ck_assert_int_eq(
             !strcmp(pt_model_version(before.models[i]), pt_model_version(after.models[i])), i < 2);
     for (size_t m = 0; m < MARKETS; m++) {
-        const pt_decision *a = before.study.periods->markets[m].model.decisions,
-                          *b = after.study.periods->markets[m].model.decisions;
+        const pt_decided_bar *a = before.study.periods->markets[m].model.decisions,
+                             *b = after.study.periods->markets[m].model.decisions;
         for (size_t i = 0; i <= EVERY; i++)
             ck_assert_int_eq(a[i].action == b[i].action &&
                                  a[i].expected[PT_BUY] == b[i].expected[PT_BUY],

@@ -175,6 +175,13 @@ START_TEST(clearly_worse_forecasts_are_never_published) {
     ck_assert_str_eq(version("m.safetensors"), before);
 }
 
+START_TEST(without_validation_ruined_forecasts_are_held_back_too) {
+    const pt_test_result bad = train(
+        1, "--steps 20 --validate-from 2015-02-23 --to 2015-02-23 --set forecasts.rate=0.05," SMALL);
+    pt_test_contains(bad.err, "even on its training part the model forecasts clearly worse");
+    expect_files("m.candidate\n");
+}
+
 START_TEST(a_new_models_forecasts_are_compared_with_the_present_ones) {
     train(0, QUICK);
     spoil_forecasts("m.safetensors");
@@ -388,6 +395,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_loop_test(
         tests, a_lesser_model_or_one_for_another_market_replaces_nothing_unless_told, 0, 3);
     tcase_add_loop_test(tests, clearly_worse_forecasts_are_never_published, 0, 2);
+    tcase_add_test(tests, without_validation_ruined_forecasts_are_held_back_too);
     tcase_add_test(tests, a_new_models_forecasts_are_compared_with_the_present_ones);
     tcase_add_test(tests, without_bars_to_compare_on_it_publishes_and_says_so);
     tcase_add_test(tests, the_same_seed_gives_the_same_file);
