@@ -133,6 +133,10 @@ static void own_outlooks(const pt_forecaster *f, const pt_query *q, const float 
         for (size_t i = 0; i < n; i++) room[i] = quantiles[i] * unit - cost;
         outlooks[a] = (pt_outlook){output[a] * unit - cost, levels, room};
     }
+    /* With nothing open these are one action, and close has learned it from every position. */
+    if (f->features->unit == PT_UNIT_VOLATILITY && q->account.long_lots == 0 &&
+        q->account.short_lots == 0)
+        outlooks[PT_HOLD] = outlooks[PT_CLOSE];
 }
 
 /* Each action's orders times the next bar's move, with no drift claimed for it. */

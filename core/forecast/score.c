@@ -8,7 +8,8 @@ const char *const pt_width_names[] = {"too few bars to tell", "about right", "to
                                       "too narrow"};
 
 enum { BATCH_HORIZONS = 4, SHORTEST_BATCH = 8 };
-enum { LAST = PT_FORECAST_LEVELS - 1, SCORED_LEVELS = PT_FORECAST_LEVELS - 2 };
+enum { SCORED_LEVELS = 9 };
+static const size_t scored[SCORED_LEVELS] = {0, 2, 3, 4, 5, 6, 7, 8, 10}; /* Not .025 and .975. */
 
 static const double significance = 0.05, tolerated_misses = 0.2, doubtful_misses = 0.5;
 /* Where the price stands still, a loss only shows how narrow a band is allowed to get. */
@@ -17,8 +18,9 @@ static const double least_loss_bp = 0.005;
 double pt_score_loss(const float quantiles[PT_FORECAST_LEVELS], double outcome_bp) {
     double sum = 0;
 #pragma GCC unroll 9
-    for (size_t i = 0; i <= LAST; i += i == 0 || i == LAST - 2 ? 2 : 1)
-        sum += pt_pinball_loss(&pt_forecast_levels[i], &quantiles[i], 1, outcome_bp);
+    for (size_t i = 0; i < SCORED_LEVELS; i++)
+        sum +=
+            pt_pinball_loss(&pt_forecast_levels[scored[i]], &quantiles[scored[i]], 1, outcome_bp);
     return sum / SCORED_LEVELS;
 }
 
@@ -78,10 +80,7 @@ void pt_score_add(pt_score *score, const float quantiles[PT_FORECAST_LEVELS],
     losses[0] = pt_score_loss(quantiles, outcome_bp);
     losses[1] = pt_score_loss(rival, outcome_bp);
     pt_contest_add(&score->contest, losses[0], losses[1]);
-    for (size_t i = 0; i < PT_FORECAST_LEVELS; i++) {
-        score->below[i] += outcome_bp <= quantiles[i];
-        score->rival_below[i] += outcome_bp <= rival[i];
-    }
+    for (size_t i = 0; i < PT_FORECAST_LEVELS; i++) score->below[i] += outcome_bp <= quantiles[i];
     const bool under = score->price != PT_PRICE_HIGH && outcome_bp <= quantiles[PT_FORECAST_5];
     const bool over = score->price != PT_PRICE_LOW && outcome_bp > quantiles[PT_FORECAST_95];
     pt_batch_means_add(&score->held, !under && !over);

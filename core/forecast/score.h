@@ -45,7 +45,7 @@ typedef struct {
     pt_price price;
     pt_contest contest;
     /* Outcomes at or below each quantile. */
-    size_t below[PT_FORECAST_LEVELS], rival_below[PT_FORECAST_LEVELS];
+    size_t below[PT_FORECAST_LEVELS];
     pt_batch_means held; /* 1 where the band held. */
 } pt_score;
 

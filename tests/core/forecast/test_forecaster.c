@@ -142,6 +142,16 @@ START_TEST(an_order_pays_its_cost_exactly) {
     ck_assert_int_eq(dear.answer.choice.action, PT_HOLD);
 }
 
+START_TEST(with_nothing_open_hold_has_the_outlook_of_close) {
+    open_model(DEFAULT);
+    pt_account account = flat;
+    account.long_lots = _i;
+    reply r;
+    const pt_outlook *outlooks = ask(&r, LAST, BARS, &account, 1)->outlooks;
+    ck_assert_int_eq(outlooks[PT_HOLD].expected == outlooks[PT_CLOSE].expected, !_i);
+    ck_assert_int_eq(outlooks[PT_HOLD].quantiles[0] == outlooks[PT_CLOSE].quantiles[0], !_i);
+}
+
 START_TEST(base_holds_even_for_a_credit_and_shows_the_risk_of_holding) {
     open_model(BASE);
     reply r;
@@ -244,6 +254,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, forecasts_are_in_order_whatever_the_network_says);
     tcase_add_test(tests, expected_is_the_mean_of_a_known_distribution);
     tcase_add_loop_test(tests, an_order_pays_its_cost_exactly, 0, 2);
+    tcase_add_loop_test(tests, with_nothing_open_hold_has_the_outlook_of_close, 0, 2);
     tcase_add_test(tests, base_holds_even_for_a_credit_and_shows_the_risk_of_holding);
     tcase_add_loop_test(tests, no_order_follows_a_wrong_price_or_a_split, 0, 12);
     tcase_add_test(tests, one_wholly_wrong_feature_is_out_of_range_if_the_model_uses_it);

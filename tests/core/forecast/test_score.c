@@ -90,7 +90,6 @@ START_TEST(wrong_widths_are_found_and_named) {
     ck_assert_int_eq(pt_score_coverage(&narrow).width, PT_TOO_NARROW);
     ck_assert_int_eq(pt_contest_result(&wide.contest).standing, PT_WORSE);
     ck_assert_int_eq(pt_contest_result(&narrow.contest).standing, PT_WORSE);
-    ck_assert_double_eq_tol((double)wide.rival_below[PT_FORECAST_95] / 3000, 0.95, 0.02);
 }
 
 START_TEST(a_trifling_error_on_many_bars_is_about_right) {
