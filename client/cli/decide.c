@@ -10,6 +10,7 @@
 #include "client/common/input_files.h"
 #include "client/common/json_output.h"
 #include "client/common/market_options.h"
+#include "core/forecast/fan.h"
 
 typedef struct {
     const char *model, *bars, *symbol;
@@ -28,6 +29,7 @@ typedef struct {
     pareto_bar *bars;
     double *inputs;
     size_t count, input_count;
+    int decimals;
     bool trades; /* The model may do more than hold. */
 } market;
 
@@ -111,7 +113,7 @@ static void print_text(const arguments *args, const market *m, const pareto_bar 
     size_t count;
     const pareto_forecast *forecasts = pareto_forecasts(decision, &count);
     if (count) {
-        pt_forecast_table_print(stdout, forecasts, count, bar->close);
+        pt_forecast_table_print(stdout, forecasts, count, bar->close, m->decimals);
         putchar('\n');
     }
     if (m->trades) {
@@ -166,6 +168,7 @@ static pt_code decide(const arguments *args, pareto_client *client, const pareto
                       .inputs = inputs_of(file, end),
                       .count = end,
                       .input_count = file->input_count,
+                      .decimals = pt_fan_decimals(file->bars, end),
                       .trades = model->max_orders > 0};
     const pt_code rc =
         m.symbol && m.bars && m.inputs ? decide_each(args, client, &m, err) : pt_fail_memory(err);

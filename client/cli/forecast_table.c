@@ -1,17 +1,13 @@
 #include "client/cli/forecast_table.h"
 
-#include <math.h>
-
 #include "base/clamp.h"
 #include "core/forecast/fan.h"
 
-enum { SIGNIFICANT_DIGITS = 6 };
-
 void pt_forecast_table_print(FILE *out, const pareto_forecast *forecasts, size_t count,
-                             double close) {
+                             double close, int decimals) {
     pt_forecast shown[PT_MOST_HORIZONS];
     const pt_fan fan = {&(pt_bar){.close = close}, 1, shown, pt_clamp(count, 0, PT_MOST_HORIZONS),
-                        (int)fmax(SIGNIFICANT_DIGITS - 1 - floor(log10(close)), 0)};
+                        decimals};
     static const pareto_price prices[PT_PRICES] = {PARETO_PRICE_CLOSE, PARETO_PRICE_LOW,
                                                    PARETO_PRICE_HIGH};
     for (size_t i = 0; i < fan.count; i++) {

@@ -7,4 +7,4 @@
 
 /* `close` is that of the bar that they were made at. */
 void pt_forecast_table_print(FILE *out, const pareto_forecast *forecasts, size_t count,
-                             double close);
+                             double close, int decimals);
