@@ -78,9 +78,9 @@ static pt_code decide_block(pt_walk *w, size_t first, size_t end, double min_edg
             pt_cache_get(w->cache, &ledger->position, t, *held / BARS_HELD_PER_GUESS, err);
         if (!outlook) return err->code;
         pt_action action = choose(w, min_edge_bp, &ledger->position, t, outlook);
-        pt_decision *decision = &run->decisions[ledger->steps];
+        pt_decided_bar *decision = &run->decisions[ledger->steps];
         pt_ledger_step(ledger, action);
-        *decision = (pt_decision){action, outlook->out_of_range, ledger->position.orders, {0}};
+        *decision = (pt_decided_bar){action, outlook->out_of_range, ledger->position.orders, {0}};
         for (size_t i = 0; i < PT_ACTIONS; i++) decision->expected[i] = outlook->expected[i];
         *held = action == PT_HOLD ? *held + 1 : 0;
     }

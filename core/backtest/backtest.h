@@ -16,10 +16,10 @@ typedef struct {
     bool out_of_range;
     int32_t orders; /* After the fill; negative for short. */
     float expected[PT_ACTIONS];
-} pt_decision;
+} pt_decided_bar;
 
 typedef struct {
-    pt_decision *decisions; /* end - first of them. */
+    pt_decided_bar *decisions; /* end - first of them. */
     pt_ledger ledger;
     pt_statistics statistics;
 } pt_backtest;

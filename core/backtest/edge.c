@@ -36,9 +36,9 @@ static pt_code pool_profits(pt_pooled *pooled, const pt_holding *holdings, size_
     size_t steps = 0;
     for (size_t m = 0; m < count; m++) steps += holdings[m].ledger->steps;
     double *profits = calloc(steps + 1, sizeof *profits), *next = profits;
-    pt_terms *terms = calloc(count + 1, sizeof *terms);
+    pt_dated_terms *terms = calloc(count + 1, sizeof *terms);
     for (size_t m = 0; profits && terms && m < count; next += terms[m++].count) {
-        terms[m] = (pt_terms){holdings[m].ledger->times + 1, next, holdings[m].ledger->steps};
+        terms[m] = (pt_dated_terms){holdings[m].ledger->times + 1, next, holdings[m].ledger->steps};
         write_profits(next, &holdings[m], beyond_holding);
     }
     pt_code rc = profits && terms ? pt_pool_terms(pooled, terms, count, err) : pt_fail_memory(err);

@@ -27,7 +27,7 @@ static pt_code start_sheet(pt_sheet *sheet, const pt_study *study, pt_sheet_colu
 }
 
 static void add_decision(pt_sheet *sheet, const pt_market_run *m, size_t step) {
-    const pt_decision *d = &m->model.decisions[step];
+    const pt_decided_bar *d = &m->model.decisions[step];
     pt_sheet_add(sheet, (double[]){(double)m->sim->bars[m->first + step].time, d->action, d->orders,
                                    money(m->model.ledger.equity[step + 1]), d->expected[PT_BUY],
                                    d->expected[PT_SELL], d->expected[PT_CLOSE],

@@ -36,12 +36,12 @@ double pt_pooled_variance(const int64_t *times, const double *totals, size_t ste
     return fmax(by_step, variance_by(times, totals, steps, cluster));
 }
 
-static pt_pooled pool(const pt_terms *markets, size_t count, int64_t *times, double *totals) {
+static pt_pooled pool(const pt_dated_terms *markets, size_t count, int64_t *times, double *totals) {
     size_t steps = 0;
-    for (const pt_terms *m = markets; m < markets + count; steps += m++->count)
+    for (const pt_dated_terms *m = markets; m < markets + count; steps += m++->count)
         memcpy(times + 1 + steps, m->times, m->count * sizeof *times);
     steps = pt_timeline_make(times + 1, steps);
-    for (const pt_terms *m = markets; m < markets + count; m++)
+    for (const pt_dated_terms *m = markets; m < markets + count; m++)
         for (size_t i = 0; i < m->count; i++)
             totals[1 + pt_timeline_find(times + 1, steps, m->times[i])] += m->values[i];
     for (size_t i = 1; i <= steps; i++) totals[i] += totals[i - 1];
@@ -49,7 +49,8 @@ static pt_pooled pool(const pt_terms *markets, size_t count, int64_t *times, dou
     return (pt_pooled){totals[steps], variance > 0 ? totals[steps] / sqrt(variance) : 0};
 }
 
-pt_code pt_pool_terms(pt_pooled *pooled, const pt_terms *markets, size_t count, pt_error *err) {
+pt_code pt_pool_terms(pt_pooled *pooled, const pt_dated_terms *markets, size_t count,
+                      pt_error *err) {
     size_t all = 1;
     for (size_t m = 0; m < count; m++) all += markets[m].count;
     int64_t *times = calloc(all, sizeof *times);

@@ -12,7 +12,7 @@ typedef struct {
     const int64_t *times;
     const double *values;
     size_t count;
-} pt_terms;
+} pt_dated_terms;
 
 typedef struct {
     double sum;
@@ -20,7 +20,8 @@ typedef struct {
 } pt_pooled;
 
 /* It takes at least one term. */
-pt_code pt_pool_terms(pt_pooled *pooled, const pt_terms *markets, size_t count, pt_error *err);
+pt_code pt_pool_terms(pt_pooled *pooled, const pt_dated_terms *markets, size_t count,
+                      pt_error *err);
 /* The variance of the last of steps + 1 running totals, at these times, of so many markets. */
 double pt_pooled_variance(const int64_t *times, const double *totals, size_t steps, size_t markets);
 /* Markets may follow one another some hours apart, by their clocks or their sessions. So all that

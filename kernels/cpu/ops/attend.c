@@ -93,7 +93,7 @@ static void pair_up(const heads *h, pt_range keys, float *products, operand of_k
                     const float *columns) {
     const size_t width = h->block.width;
     for (size_t which = 0; which < 2; which++) {
-        const pt_run run = pt_block_run(&h->block, which, keys);
+        const pt_progression run = pt_block_run(&h->block, which, keys);
         if (!run.count) continue;
         pt_multiply(
             &(pt_product){.size = {run.count, width, h->size},
@@ -110,7 +110,7 @@ static void sum_over_keys(const heads *h, pt_range keys, const float *weights, o
                           bool add) {
     const size_t width = h->block.width;
     for (size_t which = 0; which < 2; which++) {
-        const pt_run run = pt_block_run(&h->block, which, keys);
+        const pt_progression run = pt_block_run(&h->block, which, keys);
         if (!run.count) continue;
         pt_multiply(&(pt_product){.size = {h->size, width, run.count},
                                   .a = {of_keys.at + run.first * of_keys.token, of_keys.channel,
@@ -129,7 +129,7 @@ static void add_over_queries(const heads *h, pt_range keys, float *sums, const f
     const pt_block *b = &h->block;
     rows += b->queries.first * stride;
     for (size_t which = 0; which < 2; which++) {
-        const pt_run run = pt_block_run(b, which, keys);
+        const pt_progression run = pt_block_run(b, which, keys);
         for (size_t i = 0; run.count && i < b->group; i++)
             pt_multiply(
                 &(pt_product){.size = {run.count, h->size, b->queries.count},

@@ -12,7 +12,8 @@ size_t pt_block_sights(const pt_attention *a) {
 }
 
 /* Which of the candidates, a run that reaches the row's end, the query at token i sees. */
-INLINE pt_range visible(const pt_block *b, const pt_attention *a, pt_run candidates, size_t i) {
+INLINE pt_range visible(const pt_block *b, const pt_attention *a, pt_progression candidates,
+                        size_t i) {
     pt_range r = {0, a->causal ? i + 1 : b->tokens};
     if (b->sight == SEE_NEAR)
         r = (pt_range){i + 1 - smaller(i + 1, a->span), smaller(r.to, i + a->span)};
@@ -31,17 +32,17 @@ INLINE void fill(float *lanes, int32_t number) { *(quad *)lanes = (float)number 
 static void place(pt_block *b, const pt_attention *a, size_t first) {
     const size_t stride = b->sight == SEE_STRIDE ? a->span : 1;
     const size_t count = smaller(BLOCK_QUERIES, (b->tokens - first + stride - 1) / stride);
-    b->queries = (pt_run){first, stride, count};
+    b->queries = (pt_progression){first, stride, count};
     b->lanes = count * b->group;
     b->width = padded(b->lanes);
-    pt_run candidates = {first % stride, stride, 0};
-    if (b->sight == SEE_SUMMARIES) candidates = (pt_run){a->span - 1, a->span, 0};
+    pt_progression candidates = {first % stride, stride, 0};
+    if (b->sight == SEE_SUMMARIES) candidates = (pt_progression){a->span - 1, a->span, 0};
 
     const pt_range oldest = visible(b, a, candidates, first);
     const pt_range newest = visible(b, a, candidates, pt_run_token(b->queries, count - 1));
     const size_t base = oldest.from, split = newest.to - base;
-    b->keys[0] = (pt_run){pt_run_token(candidates, base), candidates.stride, split};
-    b->keys[1] = b->sight == SEE_SUMMARIES ? b->queries : (pt_run){0};
+    b->keys[0] = (pt_progression){pt_run_token(candidates, base), candidates.stride, split};
+    b->keys[1] = b->sight == SEE_SUMMARIES ? b->queries : (pt_progression){0};
     b->key_count = split + b->keys[1].count;
     b->shared_from = newest.from - base;
     b->shared_to = oldest.to - base;

@@ -17,7 +17,7 @@ typedef enum { SEE_ALL, SEE_NEAR, SEE_STRIDE, SEE_SEGMENT, SEE_SUMMARIES } pt_si
 /* The tokens first, first + stride, ... */
 typedef struct {
     size_t first, stride, count;
-} pt_run;
+} pt_progression;
 
 typedef struct {
     size_t from, to;
@@ -27,9 +27,9 @@ typedef struct {
     size_t group; /* The caller's to set. */
     pt_sight sight;
     size_t tokens;
-    pt_run queries;
-    size_t lanes, width; /* Those in use, and those of whole vectors. */
-    pt_run keys[2];      /* The second is empty, or the queries themselves for SEE_SUMMARIES. */
+    pt_progression queries;
+    size_t lanes, width;    /* Those in use, and those of whole vectors. */
+    pt_progression keys[2]; /* The second is empty, or the queries themselves for SEE_SUMMARIES. */
     size_t key_count;
     size_t shared_from, shared_to; /* Every query sees these keys. */
     size_t most_kept;
@@ -55,13 +55,13 @@ size_t pt_block_most_keys(const pt_attention *attention, size_t tokens);
 #define pt_block_hide PT_NAME(pt_cpu_block_hide)
 void pt_block_hide(const pt_block *block, float *scores, pt_range keys);
 
-INLINE size_t pt_run_token(pt_run run, size_t i) { return run.first + i * run.stride; }
+INLINE size_t pt_run_token(pt_progression run, size_t i) { return run.first + i * run.stride; }
 
 /* The tokens of one of the two runs that are among some of the block's keys. */
-INLINE pt_run pt_block_run(const pt_block *block, size_t which, pt_range keys) {
-    const pt_run run = block->keys[which];
+INLINE pt_progression pt_block_run(const pt_block *block, size_t which, pt_range keys) {
+    const pt_progression run = block->keys[which];
     const size_t before = which ? block->keys[0].count : 0;
     const size_t from = smaller(keys.from - smaller(keys.from, before), run.count);
     const size_t to = smaller(keys.to - smaller(keys.to, before), run.count);
-    return (pt_run){pt_run_token(run, from), run.stride, to - from};
+    return (pt_progression){pt_run_token(run, from), run.stride, to - from};
 }

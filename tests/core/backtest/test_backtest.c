@@ -54,7 +54,7 @@ static void check_plainly(const bench *b, double min_edge_bp, const pt_backtest 
         pt_query query = pt_forecaster_ask(&f, b->table, t, &account, 0, row);
         pt_answer answer;
         pt_error err;
-        const pt_decision *decision = &run->decisions[t - FIRST];
+        const pt_decided_bar *decision = &run->decisions[t - FIRST];
         bool same = !pt_forecaster_run(&f, row, 1, output, &err) &&
                     !pt_forecaster_answer(&f, &query, output, room, &answer, &err) &&
                     answer.choice.action == decision->action;

@@ -8,14 +8,14 @@ enum { MARKETS = 12, BARS = 900, TRIALS = 400 };
 static double t_of(uint64_t *random, double shared, int64_t hours, double mean) {
     static int64_t times[MARKETS][BARS];
     static double values[MARKETS][BARS];
-    pt_terms terms[MARKETS];
+    pt_dated_terms terms[MARKETS];
     for (size_t t = 0; t < BARS; t++) {
         double common = sqrt(shared) * (pt_random_uniform(random) - 0.5);
         for (size_t m = 0; m < MARKETS; m++) {
             times[m][t] = 3600 * ((int64_t)t + (int64_t)m % (hours + 1));
             values[m][t] =
                 mean + sqrt(12) * (common + sqrt(1 - shared) * (pt_random_uniform(random) - 0.5));
-            terms[m] = (pt_terms){times[m], values[m], BARS};
+            terms[m] = (pt_dated_terms){times[m], values[m], BARS};
         }
     }
     pt_pooled pooled;
