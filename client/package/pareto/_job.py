@@ -62,8 +62,12 @@ class Job:
         }
         sources = sources_of(bars, utc, name), sources_of(tables, utc, "others")
         arguments = [x for each in sources for x in ((Source * len(each))(*each), len(each))]
+
         # The thread must hold the sources too: it may outlive a second Ctrl-C.
-        self._call(lambda _=sources: library.pt_job_read(self._job, *arguments))
+        def read(_held: object = sources) -> Any:
+            return library.pt_job_read(self._job, *arguments)
+
+        self._call(read)
         notes = self.text("notes")
         log.info("%s", notes.rstrip())
         for warning in dict.fromkeys(re.findall("^warning: (.*)", notes, re.MULTILINE)):

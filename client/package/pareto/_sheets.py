@@ -62,7 +62,7 @@ class _Owner:
 def _values(column: Column, rows: int, owner: _Owner) -> NDArray[Any]:
     memory = (ctypes.c_double * rows).from_address(column.cells)
     memory.owner = owner  # type: ignore[attr-defined]
-    cells = np.frombuffer(memory)
+    cells = np.frombuffer(memoryview(memory))
     if column.kind in (Kind.NUMBER, Kind.FLOAT):
         return cells
     whole = cells.astype(np.int64)

@@ -62,9 +62,10 @@ def sources_of(markets: object, utc: bool, usual_name: str = "bars") -> list[Sou
         if "" in markets:
             raise Invalid(f"{usual_name}: a market's name is empty")
         return [_source(str(name), bars, utc) for name, bars in markets.items()]
-    paths = markets if isinstance(markets, list | tuple) else [markets]
-    if all(isinstance(each, str | os.PathLike) for each in paths):
+    given = markets if isinstance(markets, list | tuple) else [markets]
+    paths = [each for each in given if isinstance(each, str | os.PathLike)]
+    if len(paths) == len(given):
         return [source for path in paths for source in _folder_sources(path, utc)]
-    if paths is markets:
+    if given is markets:
         raise Invalid("bars: a list must hold paths; give DataFrames as a dict, by their names")
     return [_source(usual_name, markets, utc)]
