@@ -66,7 +66,7 @@ class Market:
         from arch import arch_model
 
         changes = self.deseasonalized(self.changes).to_numpy()
-        model = arch_model(changes / changes[: self.cut].std(), mean="Zero", o=1, dist="t")
+        model = arch_model(changes / changes[: self.cut].std(), mean="zero", o=1, dist="t")
         with warnings.catch_warnings(action="ignore"):
             return model.fit(last_obs=self.cut, disp="off")
 
@@ -143,10 +143,8 @@ def chronos_pipeline() -> Any:
 
 
 def chronos_quantiles(market: Market, bars: NDArray[np.int64]) -> Floats:
-    """Of the close after each of these bars. It reads closes as basis points from the last one."""
-    closes = market.bars.close.to_numpy()
-    series = [1e4 * (closes[t + 1 - CHRONOS_CONTEXT : t + 1] / closes[t] - 1) for t in bars]
-    quantiles, _ = chronos_pipeline().predict_quantiles(
-        [values.astype("f4") for values in series], 1, LEVELS.tolist()
-    )
+    """Of the close after each of these bars. It does better on returns than on prices."""
+    returns = (1e4 * market.bars.close.pct_change()).to_numpy("f4")
+    series = [returns[t + 1 - CHRONOS_CONTEXT : t + 1] for t in bars]
+    quantiles, _ = chronos_pipeline().predict_quantiles(series, 1, LEVELS.tolist())
     return np.array([one.flatten().tolist() for one in quantiles])

@@ -25,7 +25,7 @@ TARGETS = [NEXT_CLOSE, Target("close", 5), Target("close", 24), Target("low", 5)
 CLASSICAL = ["constant", "ATR", "GARCH", "HAR"]
 BASE, TRAINED, SHORT = "`base`", "`pareto train`", "`base` with 64 bars of history"
 # Bars of each market, for forecasters that are asked one bar at a time.
-CHRONOS_BARS, SHORT_BARS = 25, 400
+CHRONOS_BARS, SHORT_BARS = 100, 400
 FLAT = Account.flat(10_000, 0.1)
 
 
@@ -69,7 +69,7 @@ def short_quantiles(market: Market, client: Client, places: NDArray[np.int64]) -
     ends = market.cut + places + 1
     histories = (market.bars.iloc[end - 64 : end] for end in ends)
     answers = (client.decide("base", "ANY", bars, FLAT, last_bar="closed") for bars in histories)
-    return np.array([[one.forecasts[0].quantile(level) for level in LEVELS] for one in answers])
+    return np.array([[one.forecasts[1].quantile(level) for level in LEVELS] for one in answers])
 
 
 def losses(outcomes: Floats, quantiles: Floats) -> Floats:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from programs import pareto
-from report import Item
-from trading import ratio, table
+from report import Item, table
+from trading import ratio
 
 MARKETS = Path(os.environ["PARETO_DATA"]) / "markets"
 NEVER_TRADE_BP = 1e9

@@ -174,9 +174,7 @@ def _resources() -> Iterator[Row]:
         before_kb, streams = _memory_kb(daemon), 2000
         for stream in range(streams):
             decide(client, MODEL, str(stream))
-        yield Row(
-            "memory of a stream", (_memory_kb(daemon) - before_kb) / streams, unit="KB"
-        )
+        yield Row("memory of a stream", (_memory_kb(daemon) - before_kb) / streams, unit="KB")
 
 
 def measure() -> Iterator[Item]:

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 import planted
 from programs import pareto
-from report import Item
-from trading import ratio, table
+from report import Item, table
+from trading import ratio
 
 MARKETS = Path(os.environ["PARETO_DATA"]) / "markets"
 STOCKS = [f"{name}_D1" for name in "AAPL AXP CAT CVX GE IBM JNJ KO MSFT PFE".split()]  # noqa: SIM905
