@@ -15,17 +15,21 @@ enum {
     SMALL,        /* and whether that is small: together, how peaked changes are. */
     VOLUME_SIZE,  /* An unusual volume's size. */
     VOLUME_RANGE, /* That volume times the surprise. */
+    SEASON_POWER, /* The square of the season, which a horizon's unit sums. */
+    SHORT_TRAVEL, /* How far the price really gets in a few bars, the season included, */
+    LONG_TRAVEL,  /* and in a few dozen. Wicks at the rollover add to the unit, but not to these. */
     PRODUCTS,
 };
 
 enum { WIDTH = PRODUCTS + 14, SHRINKING_BARS = 100, OPEN_SHARE_BARS = 2016 };
 
-/* What each keeps of itself at a bar: half-lives of 300, 5 and 34 bars. */
-static const float PRODUCT = 0.9977f, SWING = 0.87f, EXTREME = 0.98f;
+/* What each keeps of itself at a bar: half-lives of 300, 5, 17 and 34 bars. */
+static const float PRODUCT = 0.9977f, SWING = 0.87f, LONG_SWING = 0.96f, EXTREME = 0.98f;
 
 typedef struct {
     float sums[PRODUCTS], weight;
     float change, surprise, swing;
+    float travel[2];
     float below_peak, above_trough; /* How far the close is from extremes that fade towards it. */
 } traits;
 
@@ -43,6 +47,9 @@ static void update_traits(const pt_feature *feature, void *state, const pt_featu
     float per_level = 1 / in->volatility->level_before;
     float change = pt_context_limit(m->change * per_level, 2);
     float surprise = pt_context_limit(m->range * per_level - 1, 2);
+    float step = pt_context_limit(m->change * m->season * per_level, 6) + PT_CONTEXT_TINY;
+    t->travel[0] = SWING * t->travel[0] + step;
+    t->travel[1] = LONG_SWING * t->travel[1] + step;
     const float products[PRODUCTS] = {[ECHO] = change * t->change,
                                       [TREND] = change * t->swing,
                                       [LEVERAGE] = surprise * t->swing,
@@ -53,7 +60,10 @@ static void update_traits(const pt_feature *feature, void *state, const pt_featu
                                       [SMALL] = positive(1 - 2.5f * fabsf(change)),
                                       [SCATTER] = fabsf(surprise),
                                       [VOLUME_SIZE] = fabsf(m->volume),
-                                      [VOLUME_RANGE] = m->volume * surprise};
+                                      [VOLUME_RANGE] = m->volume * surprise,
+                                      [SEASON_POWER] = m->season * m->season,
+                                      [SHORT_TRAVEL] = fabsf(t->travel[0]),
+                                      [LONG_TRAVEL] = fabsf(t->travel[1])};
     for (size_t k = 0; k < PRODUCTS; k++)
         t->sums[k] = PRODUCT * t->sums[k] + (products[k] + PT_CONTEXT_TINY);
     t->weight = PRODUCT * t->weight + 1;
@@ -67,6 +77,10 @@ static void update_traits(const pt_feature *feature, void *state, const pt_featu
 static float *write_products(const traits *t, float *y) {
     for (size_t k = 0; k < PRODUCTS; k++)
         y[k] = t->sums[k] / (t->weight + (k < SCATTER ? SHRINKING_BARS : 0));
+    const float per_season = 1 / sqrtf(y[SEASON_POWER]);
+    y[SEASON_POWER] = logf(y[SEASON_POWER]);
+    y[SHORT_TRAVEL] *= per_season;
+    y[LONG_TRAVEL] *= per_season;
     /* What each would foretell. */
     y[PRODUCTS] = y[ECHO] * t->change;
     y[PRODUCTS + 1] = y[TREND] * t->swing;
