@@ -50,7 +50,7 @@ static void print_market(const pareto_model *model, const pareto_model_details *
     print_field("market", *model->symbol ? model->symbol : "any symbol", "");
     printf(" on bars of %s; needs %u bars",
            timeframe ? pt_time_format_span(timeframe).text : "any timeframe", model->bars_needed);
-    if (details->bars_wanted > model->bars_needed) printf(", and uses %u", details->bars_wanted);
+    if (details->bars_wanted > model->bars_needed) printf(", and wants %u", details->bars_wanted);
     for (size_t i = 0; i < details->input_count; i++) {
         fputs(i ? ", " : "\n  inputs   ", stdout);
         pt_text_print(stdout, details->inputs[i]);

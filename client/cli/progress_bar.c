@@ -22,7 +22,7 @@ void pt_progress_bar_show(void *context, const pt_progress *p) {
         fputc(i < done * BAR_WIDTH / p->steps ? '#' : '.', bar->out);
     fprintf(bar->out, "] %3d%%  %ld:%02ld left", (int)(100 * done / p->steps), left_s / 60,
             left_s % 60);
-    if (!isnan(p->loss)) fprintf(bar->out, "  held-out loss %.4f", p->loss);
+    if (!isnan(p->loss)) fprintf(bar->out, "  validation loss %.4f", p->loss);
     fputs(!terminal ? "\n" : p->last ? "\033[K\n" : "\033[K", bar->out);
     fflush(bar->out);
 }

@@ -98,7 +98,7 @@ static void print_verdict(const pt_summary *s, const pt_split *parts, FILE *out)
         fputs("Without validation, nothing stops the model from trading noise.\n", out);
     else if (s->edge.min_edge_bp == PT_NEVER_TRADE_BP)
         fputs("Validation showed no edge beyond the costs, so the model never opens an order.\n"
-              "It still forecasts the distribution of returns.\n",
+              "It still says how prices and returns may turn out.\n",
               out);
     else
         fprintf(out, "The model opens an order when it expects %.2f bp more than from holding.\n",

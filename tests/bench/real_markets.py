@@ -49,6 +49,6 @@ def measure() -> Iterator[Item]:
         for name, model in models.items()
         if model["architecture"]["market"]["min_edge"] < NEVER_TRADE_BP
     ]
-    yield f"Of the models of {len(models)} markets, {len(rows)} open orders."
+    yield f"Models that open orders: {len(rows)} of {len(models)}."
     if rows:
         yield table("market, t on validation, test bars, orders, net bp, profit factor, t", rows)

@@ -95,7 +95,7 @@ def real_baskets(work: Path) -> str:
         title = f"{basket.title}, {ours['first_bar'][:4]} to {ours['last_bar'][:4]}"
         for trader, made in (
             ("pareto", ours),
-            ("pareto, untested", walk(folder, f"{options} --set edge.significance=0")),
+            ("pareto, with no test of its edge", walk(folder, f"{options} --set edge.significance=0")),
             *lightgbm_trader.walk_forward(markets, ours, costs).items(),
             ("holding", ours["buy_and_hold"]),
         ):
@@ -172,7 +172,7 @@ def costs(work: Path) -> str:
     for title, jobs in pairs.items():
         large, small = (cpu_seconds(*job) for job in jobs)
         rows.append([title, f"{large:.1f} s", f"{small:.1f} s", f"{large / small:.1f}"])
-    return table("CPU time on one thread, first, second, ratio", rows)
+    return table("CPU time on one thread, larger, smaller, ratio", rows)
 
 
 def measure() -> Iterator[Item]:

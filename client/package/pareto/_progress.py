@@ -48,7 +48,7 @@ class _Bar:
                 mininterval=0.2 if redrawn else 10,
             )
         if not math.isnan(progress.loss):
-            self.bar.set_postfix_str(f"held-out loss {progress.loss:.4f}", refresh=False)
+            self.bar.set_postfix_str(f"validation loss {progress.loss:.4f}", refresh=False)
         self.bar.update(progress.done - self.bar.n)
 
     def close(self) -> None:

@@ -25,7 +25,7 @@ START_TEST(an_empty_folder_leaves_the_built_in_model) {
     const pt_test_daemon server = pt_test_daemon_start(NULL, NULL);
     const char *text = pt_test_pareto(&server, "models").out;
     pt_test_contains(text, "base\n");
-    pt_test_contains(text, "any symbol on bars of any timeframe; needs 64 bars, and uses ");
+    pt_test_contains(text, "any symbol on bars of any timeframe; needs 64 bars, and wants ");
     pt_test_contains(text, "\n  horizons 1, 5, 24\n  runs on");
 }
 END_TEST
