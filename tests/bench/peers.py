@@ -88,6 +88,7 @@ def _openvino(path: Path, batches: list[torch.Tensor], expected: torch.Tensor) -
     model.reshape(list(batches[0].shape))
     # Without the hint it computes in bfloat16 where the processor has that.
     settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1, "NUM_STREAMS": 1}
+    settings["ENABLE_CPU_PINNING"] = False  # It would change the caller's own affinity.
     request = core.compile_model(model, "CPU", settings).create_infer_request()
     turns = itertools.cycle([openvino.Tensor(batch.numpy(), True) for batch in batches])
     # The binding itself, below the wrapper that converts arguments and results.
