@@ -13,8 +13,8 @@ static const float MOST_TOTALLED = 0.3f, TOTAL_ONE = 0x1p22f;
 /* The most that one bar counts, in mean ranges: with its season, and with that divided out. */
 static const float MOST_RANGES = 24, MOST_SURPRISE = 8;
 static const float LEAST_SEASON = 0.1f;
-/* The bars that stand for "the last few days". With the season's reach, and time for `raw` to
- * settle, the most of them make up PT_VOLATILITY_BARS. */
+/* The bars that stand for "the last few days". With the season's reach, and time for the averages
+ * of seasons to fade, the most of them make up PT_VOLATILITY_BARS. */
 enum { FEWEST_RECENT = 64, MOST_RECENT = 576 };
 
 static float least(float a, float b) { return a < b ? a : b; }

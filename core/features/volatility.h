@@ -5,7 +5,7 @@
 #include "core/market/market.h"
 
 /* Beyond this many bars, earlier ones no longer matter. */
-enum { PT_VOLATILITY_BARS = 4064, PT_MOST_HORIZON_BARS = 256 };
+enum { PT_VOLATILITY_BARS = 4856, PT_MOST_HORIZON_BARS = 256 };
 
 /* A bar as shares of the price, with the season divided out. An outlier is scaled down whole. */
 typedef struct {

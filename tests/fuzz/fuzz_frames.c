@@ -17,7 +17,7 @@ static const pt_terms terms = {
     .limits = {.frame = 1 << 20, .unpacked = 1 << 20, .streams = 4, .work = 2e6}};
 static pt_arena arena;
 static pt_call_pool pool;
-static pt_runner runner = {.most_calls = 4, .metrics = &service.metrics};
+static pt_runner runner = {.engine = &service.engine, .most_calls = 4, .metrics = &service.metrics};
 static uint8_t *history;
 static size_t history_size;
 

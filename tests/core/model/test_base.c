@@ -78,7 +78,7 @@ static void scale_prices(pt_bar *bar, double by) {
 
 START_TEST(it_is_small) {
     ck_assert_uint_le(forecaster.features->bars_needed, 64);
-    ck_assert_uint_le(forecaster.features->bars_wanted, 4096);
+    ck_assert_uint_le(forecaster.features->bars_wanted, 8192);
     ck_assert_uint_le(pt_table_bytes(forecaster.features, 1), 58000);
     ck_assert_uint_le(pt_model_program(model)->param_count * sizeof(float), 900000);
 }

@@ -28,6 +28,8 @@ static request *occupy(const fake_daemon *f) {
 
 START_TEST(a_lone_small_request_stays_on_the_loop_unless_the_device_waits) {
     fake_daemon f = start_fake("", _i);
+    decision_of(pt_test_call(f.fd, decide_at("", NEEDED))); /* It may have to wait for the load. */
+    f.controls->on_main_thread = 0;
     decision_of(pt_test_call(f.fd, decide_at("", NEEDED)));
     ck_assert_uint_eq(f.controls->on_main_thread, _i);
 }
