@@ -29,8 +29,7 @@ static void print(const pareto_decision *decision, double close) {
     const pareto_forecast *forecasts = pareto_forecasts(decision, &count);
     for (size_t i = 0; i < count; i++) {
         const double low_bp = pareto_forecast_quantile(&forecasts[i], PARETO_PRICE_LOW, 0.05);
-        printf("; 5%% risk of %g by bar +%u", close * (1 + low_bp / 10000),
-               forecasts[i].horizon);
+        printf("; 5%% risk of %g by bar +%u", close * (1 + low_bp / 10000), forecasts[i].horizon);
     }
     putchar('\n');
 }

@@ -128,16 +128,18 @@ static inline __attribute__((always_inline)) void add_span(sums *s, const pt_sea
 
 /* The mean of the sums, plus a share of the prior's. */
 #define BLEND(into, sums, one, prior)                                                              \
-    for (size_t k = 0; k < PT_SEASON_NEAR; k++)                                                    \
-    (into)[k] = (float)(sums)[k] * (own / (one)) + other * (prior)[k]
+    do {                                                                                           \
+        for (size_t k = 0; k < PT_SEASON_NEAR; k++)                                                \
+            (into)[k] = (float)(sums)[k] * (own / (one)) + other * (prior)[k];                     \
+    } while (0)
 
 /* Turns sums into means, as if `trust` further bars had been like the prior. */
 static void shrink(pt_season_profile *restrict p, const sums *restrict s,
                    const pt_season_profile *restrict prior, float trust) {
     p->weight = (float)s->weight / FULL_WEIGHT;
     float other = trust / (p->weight + trust), own = other / (trust * FULL_WEIGHT);
-    for (size_t first = 0; first < PT_SEASON_SPAN; first += PT_SEASON_NEAR)
-        BLEND(p->range + first, s->range[first / PT_SEASON_NEAR], RANGE_ONE, prior->range + first);
+    for (size_t i = 0, first = 0; first < PT_SEASON_SPAN; i++, first += PT_SEASON_NEAR)
+        BLEND(p->range + first, s->range[i], RANGE_ONE, prior->range + first);
     BLEND(p->change, s->change, CHANGE_ONE, prior->change);
     BLEND(p->size, s->size, CHANGE_ONE, prior->size);
     BLEND(p->drop, s->drop, RANGE_ONE, prior->drop);

@@ -125,7 +125,7 @@ static pt_code judge(pt_replay *r, const pt_entry *e, pt_replay_outcome *outcome
                : !is_same_bar(&r->bars[t], &e->bar)                ? PT_REPLAY_OTHER_PRICES
                                                                    : PT_REPLAY_SAME;
     if (*outcome != PT_REPLAY_SAME) return PT_OK;
-    pt_answer answer;
+    pt_answer answer = {0};
     if (decide(r, r->whole, t, e, &answer, err)) return err->code;
     *backtest = answer.choice.action;
     if (agrees(&answer, e)) return PT_OK;

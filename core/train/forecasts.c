@@ -98,8 +98,8 @@ static void write_sample(const samples *s, size_t index, float *row, float *outc
 static void input_sample(const void *s, size_t index, float *row, double *move, double *size) {
     float outcomes[PT_MOST_HORIZONS * PT_PRICES][OUTCOME_SIZE] = {0};
     write_sample(s, index, row, (float *)outcomes);
-    *move = asinh(*outcomes[PT_PRICE_CLOSE]);
-    *size = asinh(*outcomes[PT_PRICE_HIGH] - *outcomes[PT_PRICE_LOW]);
+    *move = asinhf(*outcomes[PT_PRICE_CLOSE]);
+    *size = asinhf(*outcomes[PT_PRICE_HIGH] - *outcomes[PT_PRICE_LOW]);
 }
 
 /* Sets the biases from which PT_OP_LADDER makes the quantiles of these outcomes, which it sorts. */

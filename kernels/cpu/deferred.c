@@ -53,7 +53,7 @@ pt_cpu_deferred *pt_cpu_deferred_new(const pt_program *program, size_t rows) {
     if (d && trained && pt_program_copy(&d->program, program, &ignored) == PT_OK) {
         pt_program_mark_gradients(program, trained);
         d->factors = calloc((size_t)program->count, sizeof *d->factors);
-        if (d->factors) d->memory = pt_cpu_floats_new_dense(place(d, trained, rows));
+        d->memory = d->factors ? pt_cpu_floats_new_dense(place(d, trained, rows)) : NULL;
         if (d->memory) place(d, trained, rows);
     }
     free(trained);

@@ -177,7 +177,8 @@ START_TEST(clearly_worse_forecasts_are_never_published) {
 
 START_TEST(without_validation_ruined_forecasts_are_held_back_too) {
     const pt_test_result bad = train(
-        1, "--steps 20 --validate-from 2015-02-23 --to 2015-02-23 --set forecasts.rate=0.05," SMALL);
+        1,
+        "--steps 20 --validate-from 2015-02-23 --to 2015-02-23 --set forecasts.rate=0.05," SMALL);
     pt_test_contains(bad.err, "even on its training part the model forecasts clearly worse");
     expect_files("m.candidate\n");
 }
