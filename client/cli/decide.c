@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clamp.h"
 #include "base/text.h"
 #include "base/times.h"
 #include "client/cli/forecast_table.h"
@@ -147,26 +148,27 @@ static pt_code decide_each(const arguments *args, pareto_client *client, const m
     return rc;
 }
 
-/* The inputs of the first `count` bars end to end, which the caller frees; NULL without memory. */
-static double *inputs_of(const pt_bar_file *file, size_t count) {
-    const size_t width = file->input_count;
+/* The bars' inputs end to end, which the caller frees; NULL without memory. */
+static double *inputs_of(const pt_bar *bars, size_t count, size_t width) {
     double *inputs = calloc(count * width + 1, sizeof *inputs);
     for (size_t i = 0; inputs && width && i < count; i++)
-        memcpy(inputs + i * width, file->bars[i].inputs, width * sizeof *inputs);
+        memcpy(inputs + i * width, bars[i].inputs, width * sizeof *inputs);
     return inputs;
 }
 
 static pt_code decide(const arguments *args, pareto_client *client, const pareto_model *model,
-                      const pt_bar_file *file, pt_error *err) {
+                      size_t bars_wanted, const pt_bar_file *file, pt_error *err) {
     const size_t end = pt_bars_find(file->bars, file->count, args->to);
     const size_t needed = model->bars_needed + (size_t)args->last - 1;
     if (end < needed)
         return pt_fail(err, PT_ERR_MORE_BARS, "%s has %zu bars%s, and this needs %zu", args->bars,
                        end, end < file->count ? " before --to" : "", needed);
+    const size_t count = pt_clamp(bars_wanted + (size_t)args->last - 1, needed, end);
+    const pt_bar *bars = file->bars + end - count;
     const market m = {.symbol = strdup(args->symbol ? args->symbol : model->symbol),
-                      .bars = pt_server_bars(file->bars, end),
-                      .inputs = inputs_of(file, end),
-                      .count = end,
+                      .bars = pt_server_bars(bars, count),
+                      .inputs = inputs_of(bars, count, file->input_count),
+                      .count = count,
                       .input_count = file->input_count,
                       .decimals = pt_fan_decimals(file->bars, end),
                       .trades = model->max_orders > 0};
@@ -196,7 +198,7 @@ static pt_code read_and_decide(const arguments *args, pareto_client *client, pt_
                        args->model);
     pt_bar_file file = {0};
     if (read_bars(args, details, &file, err) != PT_OK) return err->code;
-    const pt_code rc = decide(args, client, model, &file, err);
+    const pt_code rc = decide(args, client, model, details->bars_wanted, &file, err);
     pt_bar_file_free(&file);
     return rc;
 }
