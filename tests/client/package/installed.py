@@ -31,14 +31,15 @@ figures = run("pareto backtest --model eurusd.safetensors --bars bars.csv --json
 assert result.stats == json.loads(figures)
 assert len(result.trades) == result.stats["orders"] > 0
 
+recent = bars.tail(2000)  # Within bars_wanted, so that the client sends them all.
 flags = ["--models", ".", "--listen", "127.0.0.1:0", "--http", "off"]
 with subprocess.Popen(["paretod", *flags], stderr=subprocess.PIPE, text=True) as daemon:
     try:
         lines = (re.search(r"listening on (\S+)", line) for line in daemon.stderr or ())
         with Client(next(filter(None, lines))[1]) as client:
             account = Account.flat(10_000, 0.1)
-            decision = client.decide("eurusd", "EURUSD", bars, account, last_bar="closed")
+            decision = client.decide("eurusd", "EURUSD", recent, account, last_bar="closed")
     finally:
         daemon.terminate()
 assert daemon.returncode == 0
-assert decision.forecasts[24].expected == pareto.forecast(bars, model).expected.iloc[-1]
+assert decision.forecasts[24].expected == pareto.forecast(recent, model).expected.iloc[-1]
