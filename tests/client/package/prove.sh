@@ -48,7 +48,7 @@ assert (cpu.decisions.buy - opencl.decisions.buy).abs().max() < 1e-2'
 )
 
 from_git() (
-    enter git "pareto[files] @ git+file://$root@$(git -C "$root" rev-parse HEAD)"
+    enter git "pareto[files] @ git+file://localhost$root@$(git -C "$root" rev-parse HEAD)"
     without "$root" python "$work/installed.py"
     echo "python, from a git URL: passed"
 )
