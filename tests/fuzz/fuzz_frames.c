@@ -34,7 +34,7 @@ static void start(void) {
     static const char *const names[] = {"trader", "dense", "transformer"};
     pt_error err;
     if (pt_engine_open(&service.engine, &(pt_config){.backend = "cpu", .workers = 1}, NULL, &err) ||
-        pt_runner_open(&runner, &err))
+        pt_runner_open(&runner, &err) || !(service.live = pt_live_new()))
         abort();
     service.registry = pt_registry_new(&service.engine);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
