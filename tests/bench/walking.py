@@ -95,7 +95,10 @@ def real_baskets(work: Path) -> str:
         title = f"{basket.title}, {ours['first_bar'][:4]} to {ours['last_bar'][:4]}"
         for trader, made in (
             ("pareto", ours),
-            ("pareto, with no test of its edge", walk(folder, f"{options} --set edge.significance=0")),
+            (
+                "pareto, with no test of its edge",
+                walk(folder, f"{options} --set edge.significance=0"),
+            ),
             *lightgbm_trader.walk_forward(markets, ours, costs).items(),
             ("holding", ours["buy_and_hold"]),
         ):
