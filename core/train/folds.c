@@ -11,7 +11,6 @@
 #include "core/train/train.h"
 
 enum { KEY_BYTES = 12 };
-enum { FEWEST_BARS = 40 };  /* A market with fewer is not trained on, and may not show its point. */
 enum { MOST_FOLDS = 2000 }; /* All their models are in memory when they are joined. */
 
 static pt_fold *plan(const pt_walk_forward_job *job, const int64_t *times, size_t bars,
@@ -65,7 +64,8 @@ static pt_code check_point(const pt_basket *basket, size_t index, const pt_model
     for (const pt_fold *fold = folds; fold < folds + count; fold++) {
         const size_t end = pt_bars_find(file->bars, known, fold->from);
         const double point = pt_bar_file_point(file, end);
-        if (end < FEWEST_BARS || point == costs.point) continue;
+        /* A market with fewer bars is not trained on, and may not show its point. */
+        if (end < PT_FEWEST_TRAINING_BARS || point == costs.point) continue;
         pt_fail(
             err, PT_ERR_INVALID,
             "costs are in points, but the prices' last digit is %g at %s and %g at %s, as after "

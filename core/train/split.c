@@ -94,7 +94,8 @@ pt_split_needs pt_split_needs_of(const pt_features *features) {
     /* A model that starts from base forecasts well before it has learned anything. */
     size_t horizon = features->horizons[features->horizon_count - 1];
     return (pt_split_needs){features->bars_needed,
-                            horizon > PT_SIM_STEP_BARS ? horizon : PT_SIM_STEP_BARS, 40, 20};
+                            horizon > PT_SIM_STEP_BARS ? horizon : PT_SIM_STEP_BARS,
+                            PT_FEWEST_TRAINING_BARS, 20};
 }
 
 size_t pt_split_least_bars(pt_split_needs needs) {

@@ -36,6 +36,8 @@ typedef struct {
     size_t training, validation; /* The fewest decisions. */
 } pt_split_needs;
 
+enum { PT_FEWEST_TRAINING_BARS = 40 };
+
 pt_split_needs pt_split_needs_of(const pt_features *features);
 /* The fewest bars, after their history, that make a training and a validation part. */
 size_t pt_split_least_bars(pt_split_needs needs);

@@ -202,9 +202,10 @@ const pt_table *pt_streams_take(pt_streams *streams, const pt_series *series, si
     call->timeframe_seconds = f->timeframe_seconds = s->times.seconds;
     call->first = f->shift + first + passed;
     call->bar = f->newest.bar = f->shift + first + series->count - 1;
-    f->newest.time = series->bars[series->count - 1].time;
-    f->newest.open = series->bars[series->count - 1].open;
-    f->newest.close = series->bars[series->count - 1].close;
+    const pt_bar *last = &series->bars[series->count - 1];
+    f->newest.time = last->time;
+    f->newest.open = last->open;
+    f->newest.close = last->close;
     pt_stream_rule_take(&s->rule, first, series->bars, series->count, &key, call);
     f->users++;
     *following = f;

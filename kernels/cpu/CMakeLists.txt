@@ -16,7 +16,7 @@ foreach(isa IN LISTS isas)
   # Only explicit multiply-adds fuse, so every tile shape rounds alike.
   target_compile_options(cpu_${isa} PRIVATE ${flags_${isa}} -DPT_ISA=${isa} -ffp-contract=off
                                             -fno-math-errno -fno-stack-protector)
-  # These checks would keep a product's sums out of registers, and make training ten times as slow.
+  # These checks would keep a product's sums out of registers, and make training five times as slow.
   if(PT_SANITIZE MATCHES address)
     target_compile_options(cpu_${isa} PRIVATE -O2 -fno-sanitize-address-use-after-scope
                                               -fno-sanitize=null,alignment,pointer-overflow,object-size)

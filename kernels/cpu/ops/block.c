@@ -39,9 +39,9 @@ static void place(pt_block *b, const pt_attention *a, size_t first) {
     if (b->sight == SEE_SUMMARIES) candidates = (pt_progression){a->span - 1, a->span, 0};
 
     const pt_range oldest = visible(b, a, candidates, first);
-    const pt_range newest = visible(b, a, candidates, pt_run_token(b->queries, count - 1));
+    const pt_range newest = visible(b, a, candidates, pt_progression_token(b->queries, count - 1));
     const size_t base = oldest.from, split = newest.to - base;
-    b->keys[0] = (pt_progression){pt_run_token(candidates, base), candidates.stride, split};
+    b->keys[0] = (pt_progression){pt_progression_token(candidates, base), candidates.stride, split};
     b->keys[1] = b->sight == SEE_SUMMARIES ? b->queries : (pt_progression){0};
     b->key_count = split + b->keys[1].count;
     b->shared_from = newest.from - base;
@@ -49,7 +49,7 @@ static void place(pt_block *b, const pt_attention *a, size_t first) {
     b->most_kept = 0;
     b->selects = false;
     for (size_t q = 0, seen_before = 0, kept = 0; q < count; q++) {
-        const size_t i = pt_run_token(b->queries, q);
+        const size_t i = pt_progression_token(b->queries, q);
         const pt_range r = visible(b, a, candidates, i);
         const bool own = b->sight == SEE_SUMMARIES && i % a->span != a->span - 1;
         const size_t seen = r.to - r.from + own;
@@ -73,7 +73,7 @@ void pt_block_start(pt_block *b, const pt_attention *a, size_t head, size_t toke
 }
 
 bool pt_block_next(pt_block *b, const pt_attention *a) {
-    size_t first = pt_run_token(b->queries, b->queries.count);
+    size_t first = pt_progression_token(b->queries, b->queries.count);
     if (first >= b->tokens) { /* On to the next remainder, if queries go by stride. */
         if (b->queries.stride == 1) return false;
         first = b->queries.first % b->queries.stride + 1;

@@ -55,7 +55,9 @@ size_t pt_block_most_keys(const pt_attention *attention, size_t tokens);
 #define pt_block_hide PT_NAME(pt_cpu_block_hide)
 void pt_block_hide(const pt_block *block, float *scores, pt_range keys);
 
-INLINE size_t pt_run_token(pt_progression run, size_t i) { return run.first + i * run.stride; }
+INLINE size_t pt_progression_token(pt_progression run, size_t i) {
+    return run.first + i * run.stride;
+}
 
 /* The tokens of one of the two runs that are among some of the block's keys. */
 INLINE pt_progression pt_block_run(const pt_block *block, size_t which, pt_range keys) {
@@ -63,5 +65,5 @@ INLINE pt_progression pt_block_run(const pt_block *block, size_t which, pt_range
     const size_t before = which ? block->keys[0].count : 0;
     const size_t from = smaller(keys.from - smaller(keys.from, before), run.count);
     const size_t to = smaller(keys.to - smaller(keys.to, before), run.count);
-    return (pt_progression){pt_run_token(run, from), run.stride, to - from};
+    return (pt_progression){pt_progression_token(run, from), run.stride, to - from};
 }
