@@ -1,8 +1,12 @@
 #include "base/path.h"
 
+#include <errno.h>
 #include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_LINKS = 40 }; /* As in Linux. */
@@ -32,4 +36,23 @@ pt_path pt_path_follow(const char *path) {
                  : pt_path_format("%s/%.*s", pt_path_folder(at.text).text, length, target);
     }
     return at;
+}
+
+bool pt_path_make_folder(pt_path folder, mode_t mode) {
+    for (char *slash = folder.text; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(folder.text, mode);
+    }
+    return (mkdir(folder.text, mode) == 0 || errno == EEXIST) &&
+           access(pt_path_format("%s/.", folder.text).text, W_OK) == 0;
+}
+
+pt_path pt_path_cache(const char *below) {
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    pt_path folder = {""};
+    if (cache && *cache)
+        folder = pt_path_format("%s/pareto%s", cache, below);
+    else if (home && *home)
+        folder = pt_path_format("%s/.cache/pareto%s", home, below);
+    return pt_path_make_folder(folder, S_IRWXU) ? folder : (pt_path){""};
 }

@@ -1,13 +1,11 @@
 #include "kernels/opencl/tuning_cache.h"
 
 #include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/path.h"
 
 /* FNV-1a. A collision only costs speed. */
 static uint64_t mix(uint64_t hash, const void *bytes, size_t size) {
@@ -28,28 +26,22 @@ uint64_t pt_cl_tuning_key(const pt_cl_device *device, const pt_cl_plan *plan,
     return mix(key, plan->stages, plan->stage_count * sizeof *plan->stages);
 }
 
-static bool find_path(char path[PATH_MAX], uint64_t key) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    bool own = cache && *cache;
-    return (own || home) && snprintf(path, PATH_MAX, "%s%s/pareto/shape-%016" PRIx64,
-                                     own ? cache : home, own ? "" : "/.cache", key) < PATH_MAX;
+/* Empty without a cache. */
+static pt_path path_of(uint64_t key) {
+    const pt_path cache = pt_path_cache("");
+    return *cache.text ? pt_path_format("%s/shape-%016" PRIx64, cache.text, key) : cache;
 }
 
 size_t pt_cl_tuning_recall(uint64_t key) {
-    char path[PATH_MAX];
     size_t size = 0;
-    char *text = find_path(path, key) ? pt_file_read(path, 2, &size, &(pt_error){0}) : NULL;
+    char *text = pt_file_read(path_of(key).text, 2, &size, &(pt_error){0});
     size_t index = text && size == 2 ? (size_t)(*text - '0') : SIZE_MAX;
     free(text);
     return index;
 }
 
 void pt_cl_tuning_remember(uint64_t key, size_t index) {
-    char path[PATH_MAX];
-    if (!find_path(path, key)) return;
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
-    pt_file_write(path, (char[]){(char)('0' + index), '\n'}, 2, &(pt_error){0});
+    const pt_path path = path_of(key);
+    if (*path.text)
+        pt_file_write(path.text, (char[]){(char)('0' + index), '\n'}, 2, &(pt_error){0});
 }
