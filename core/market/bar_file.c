@@ -24,7 +24,7 @@ static pt_code suggest_encoding(const char *text, size_t size, pt_error *err) {
 static pt_code read_text(pt_bar_file *file, pt_file_reading *reading, const char *text, size_t size,
                          bool collect, pt_error *err) {
     if (size == 0) return pt_fail(err, PT_ERR_INVALID, "no bars: the file is empty");
-    pt_csv *rows = pt_rows_new(text + size);
+    pt_csv *rows = pt_csv_new(text + size);
     if (!rows) return pt_fail_memory(err);
     pt_code rc = pt_locate_bars(&reading->layout, rows, text, reading->options->columns, err);
     if (rc && reading->options->values_too && pt_locate_values(&reading->layout, rows, text))
@@ -35,7 +35,7 @@ static pt_code read_text(pt_bar_file *file, pt_file_reading *reading, const char
     if (!rc) pt_reading_find_symbols(reading, rows);
     if (!rc) rc = pt_reading_find_extras(reading, rows, text, file, err);
     if (!rc && collect) rc = pt_reading_collect(reading, rows, file, err);
-    pt_rows_free(rows);
+    pt_csv_free(rows);
     return rc;
 }
 

@@ -95,7 +95,7 @@ static pt_code read_values(pt_file_reading *reading, const pt_csv *rows, pt_bar 
 static pt_code add_row(pt_file_reading *reading, const pt_csv *rows, pt_bar_file *file,
                        pt_error *err) {
     const pt_layout *layout = &reading->layout;
-    pt_bar *bar = pt_reading_begin_entry(reading, pt_rows_line(rows));
+    pt_bar *bar = pt_reading_begin_entry(reading, pt_csv_line(rows));
     bool priced = pt_layout_has_prices(layout, rows);
     if (priced && layout->column[PT_COLUMN_SYMBOL] >= 0 &&
         !pt_reading_selects(reading, pt_layout_cell(layout, rows, PT_COLUMN_SYMBOL)))
@@ -113,11 +113,11 @@ pt_code pt_reading_collect(pt_file_reading *reading, pt_csv *rows, pt_bar_file *
     size_t room = (size_t)(rows->end - reading->layout.start.at) / LEAST_ROW_BYTES + 1;
     reading->entries = pt_host_allocate(room * sizeof *reading->entries);
     if (!reading->entries) return pt_fail_memory(err);
-    pt_rows_seek(rows, reading->layout.dialect, reading->layout.start);
-    while (pt_rows_next(rows, err)) {
+    pt_csv_seek(rows, reading->layout.dialect, reading->layout.start);
+    while (pt_csv_next(rows, err)) {
         assert(reading->count < room);
         if (add_row(reading, rows, file, err))
-            return pt_error_prefix(err, "line %zu", pt_rows_line(rows));
+            return pt_error_prefix(err, "line %zu", pt_csv_line(rows));
     }
     return err->code ? err->code : pt_reading_end_entries(reading, file, err);
 }

@@ -16,13 +16,13 @@ static const char *const truths[] = {"false", "true", "no", "yes", NULL};
 static int seek_header(const pt_layout *layout, pt_csv *rows, const char *text) {
     pt_error ignored; /* These rows have been read before. */
     pt_place header = {0};
-    pt_rows_seek(rows, layout->dialect, (pt_place){text, 0});
-    while (!layout->assumed && pt_rows_next(rows, &ignored) && rows->start.at < layout->start.at)
+    pt_csv_seek(rows, layout->dialect, (pt_place){text, 0});
+    while (!layout->assumed && pt_csv_next(rows, &ignored) && rows->start.at < layout->start.at)
         if (rows->count + 1 >= layout->width) header = rows->start;
     rows->count = 0;
     if (!header.at) return 0;
-    pt_rows_seek(rows, layout->dialect, header);
-    pt_rows_next(rows, &ignored);
+    pt_csv_seek(rows, layout->dialect, header);
+    pt_csv_next(rows, &ignored);
     return layout->index_unnamed;
 }
 
@@ -77,7 +77,7 @@ static pt_code list_unused(pt_file_reading *reading, const pt_csv *header, int f
     FILE *out = open_memstream(&reading->unused, &size);
     if (!out) return pt_fail_memory(err);
     for (int column = 0; column < (int)layout->width; column++) {
-        const char *name = pt_rows_cell(header, column - first);
+        const char *name = pt_csv_cell(header, column - first);
         bool idle_clock =
             column == layout->column[PT_COLUMN_TIME] && !reading->notation.clock_apart;
         bool idle_label = column == layout->column[PT_COLUMN_SYMBOL] && layout->symbol_guessed;
@@ -148,7 +148,7 @@ pt_code pt_reading_read_extras(pt_file_reading *reading, const pt_csv *rows, pt_
     if (!values) return pt_fail_memory(err);
     char decimal = reading->notation.decimal;
     for (size_t i = 0; i < file->input_count; i++) {
-        const char *cell = pt_rows_cell(rows, reading->extra_columns[i]);
+        const char *cell = pt_csv_cell(rows, reading->extra_columns[i]);
         if (!parse_input(cell, decimal, values++))
             return pt_fail(err, PT_ERR_INVALID, "the input %s, \"%.40s\", is not a number",
                            file->input_names[i], cell);

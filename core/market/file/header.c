@@ -37,7 +37,7 @@ static pt_code refuse_rivals(const pt_layout *layout, const heading *headings, c
         int chosen = layout->column[column];
         int rival = best_named(headings, chosen + 1, (int)layout->width, column);
         if (rival >= 0 && headings[rival].meaning.rank == headings[chosen].meaning.rank &&
-            strcmp(pt_rows_cell(bar, rival), pt_rows_cell(bar, chosen)) != 0)
+            strcmp(pt_csv_cell(bar, rival), pt_csv_cell(bar, chosen)) != 0)
             return pt_fail(err, PT_ERR_INVALID,
                            "line %zu: columns %d and %d could both be the %s; choose "
                            "with " PT_NAMED("columns"),
@@ -86,7 +86,7 @@ static void choose_date(pt_layout *layout, const heading *headings, const pt_csv
     date_merit best = NO_DATE;
     for (int i = 0; i < (int)layout->width; i++) {
         date_merit merit =
-            pt_layout_uses(layout, i) ? NO_DATE : merit_of(&headings[i], pt_rows_cell(bar, i));
+            pt_layout_uses(layout, i) ? NO_DATE : merit_of(&headings[i], pt_csv_cell(bar, i));
         if (merit <= best) continue;
         best = merit;
         date = i;
@@ -104,15 +104,15 @@ static void choose_date(pt_layout *layout, const heading *headings, const pt_csv
 static int find_clock(const pt_layout *layout, const heading *headings, const pt_csv *bar) {
     int best = -1, date = layout->column[PT_COLUMN_DATE];
     pt_stamp stamp;
-    if (pt_stamp_parse(pt_rows_cell(bar, date), &stamp) && stamp.epoch && !stamp.dated) return -1;
+    if (pt_stamp_parse(pt_csv_cell(bar, date), &stamp) && stamp.epoch && !stamp.dated) return -1;
     for (int i = 0; i < (int)layout->width; i++) {
-        const char *cell = pt_rows_cell(bar, i);
+        const char *cell = pt_csv_cell(bar, i);
         if (headings[i].meaning.column != PT_COLUMN_TIME || pt_layout_uses(layout, i) ||
             !pt_is_digit(*cell) || (pt_stamp_evident(cell) && !pt_stamp_is_clock(cell)))
             continue;
         if (best < 0 || headings[i].meaning.rank < headings[best].meaning.rank) best = i;
     }
-    const char *next = pt_rows_cell(bar, date + 1);
+    const char *next = pt_csv_cell(bar, date + 1);
     return best < 0 && strchr(next, ':') && pt_stamp_is_clock(next) ? date + 1 : best;
 }
 
@@ -121,19 +121,19 @@ static void choose_clock(pt_layout *layout, const heading *headings, const pt_cs
     int last = layout->column[PT_COLUMN_TIME] = find_clock(layout, headings, bar);
     if (last < 0) return;
     pt_sequel *sequel = &layout->sequel[PT_COLUMN_TIME];
-    const char *clock = pt_rows_cell(bar, last);
+    const char *clock = pt_csv_cell(bar, last);
     bool bare_hour = strlen(clock) <= 2;
     for (pt_time_part part = PT_PART_MINUTE; bare_hour && part < PT_PARTS; part++) {
         int column = find_part(layout, headings, part);
         if (column < 0) break;
         sequel->column[sequel->count++] = last = column;
     }
-    if (!strpbrk(clock, "mM") && pt_words_find(pt_rows_cell(bar, last + 1), pt_half_days) >= 0)
+    if (!strpbrk(clock, "mM") && pt_words_find(pt_csv_cell(bar, last + 1), pt_half_days) >= 0)
         sequel->column[sequel->count++] = last + 1;
 }
 
 static bool find_first_bar(const pt_layout *layout, pt_csv *rows, pt_error *err) {
-    while (pt_rows_next(rows, err))
+    while (pt_csv_next(rows, err))
         if (pt_layout_has_prices(layout, rows)) return true;
     if (!err->code)
         pt_fail(err, PT_ERR_INVALID, "no row below the header on line %zu has prices",
@@ -174,7 +174,7 @@ static pt_code assign(pt_layout *layout, heading *headings, pt_csv *rows, pt_err
         return pt_fail(err, PT_ERR_INVALID,
                        "line %zu: no cell is a date in a known spelling; name its column "
                        "with " PT_NAMED("columns") ", or save dates as 2023-03-01 12:00",
-                       pt_rows_line(rows));
+                       pt_csv_line(rows));
     choose_clock(layout, headings, rows);
     pt_layout_finish(layout, rows);
     for (int column = 0; column < PT_COLUMNS; column++)

@@ -22,7 +22,7 @@ static size_t count_numbers_in(const char *text) {
 
 /* Column numbers, 0,1,2, are too short to be taken for prices. */
 bool pt_layout_looks_priced(const pt_csv *rows) {
-    return pt_rows_count_numbers(rows, 3) >= 3 ||
+    return pt_csv_count_numbers(rows, 3) >= 3 ||
            count_numbers_in(rows->cells[0]) >= (pt_is_digit(*rows->cells[0]) ? 8 : 10);
 }
 
@@ -57,7 +57,7 @@ const char *pt_layout_stamp(const pt_layout *layout, const pt_csv *rows, pt_colu
     at += sprintf(at, "%.15s", pt_layout_cell(layout, rows, column));
     for (size_t i = 0; i < sequel->count; i++)
         at += sprintf(at, "%c%.15s", column == PT_COLUMN_DATE ? '-' : ':',
-                      pt_rows_cell(rows, sequel->column[i]));
+                      pt_csv_cell(rows, sequel->column[i]));
     return room->text;
 }
 
@@ -75,7 +75,7 @@ bool pt_layout_uses(const pt_layout *layout, int column) {
 static void guess_symbols(pt_layout *layout, const pt_csv *bar) {
     int best = -1, best_merit = 0;
     for (int column = 0; column < (int)layout->width; column++) {
-        const char *cell = pt_rows_cell(bar, column);
+        const char *cell = pt_csv_cell(bar, column);
         if (!pt_is_letter(cell[strspn(cell, "#^$.0123456789")]) || pt_number_missing(cell) ||
             pt_number_is(cell) || pt_layout_uses(layout, column))
             continue;

@@ -1,8 +1,8 @@
 /* core/market/file/layout.h: where a file's bars start, and which column holds what. */
 #pragma once
 
+#include "core/market/file/csv.h"
 #include "core/market/file/names.h"
-#include "core/market/file/rows.h"
 
 /* The columns that go on from a date's or a time's own: month and day; minute, second and AM. */
 typedef struct {
@@ -46,5 +46,5 @@ const char *pt_layout_stamp(const pt_layout *layout, const pt_csv *rows, pt_colu
 
 static inline const char *pt_layout_cell(const pt_layout *layout, const pt_csv *rows,
                                          pt_column column) {
-    return pt_rows_cell(rows, layout->column[column]);
+    return pt_csv_cell(rows, layout->column[column]);
 }

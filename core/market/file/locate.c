@@ -57,8 +57,8 @@ static bool is_clock(const char *cell, const char *next) {
 /* It follows the close, or an adjusted close that is the same. */
 static void find_volume(pt_layout *layout, const pt_csv *rows) {
     int close = layout->column[PT_COLUMN_CLOSE];
-    int next = close + 1 + !strcmp(pt_rows_cell(rows, close), pt_rows_cell(rows, close + 1));
-    const char *cell = pt_rows_cell(rows, next);
+    int next = close + 1 + !strcmp(pt_csv_cell(rows, close), pt_csv_cell(rows, close + 1));
+    const char *cell = pt_csv_cell(rows, next);
     bool found = (size_t)next < rows->count && (pt_number_is(cell) || pt_number_missing(cell));
     layout->column[PT_COLUMN_VOLUME] = found ? next : -1;
 }
@@ -66,7 +66,7 @@ static void find_volume(pt_layout *layout, const pt_csv *rows) {
 /* Tries the usual order on the current row: date, perhaps time, four prices, perhaps volume. */
 static bool assume_columns(pt_layout *layout, const pt_csv *rows) {
     for (int date = 0; date <= LEADING_CELLS; date++) {
-        bool timed = is_clock(pt_rows_cell(rows, date + 1), pt_rows_cell(rows, date + 2));
+        bool timed = is_clock(pt_csv_cell(rows, date + 1), pt_csv_cell(rows, date + 2));
         layout->column[PT_COLUMN_DATE] = date;
         layout->column[PT_COLUMN_TIME] = timed ? date + 1 : -1;
         for (int column = PT_COLUMN_OPEN; column <= PT_COLUMN_CLOSE; column++)
@@ -89,9 +89,9 @@ typedef struct {
 static start try_dialect(const pt_layout *layout, pt_csv *rows, bool listed, size_t lines,
                          pt_error *err) {
     start found = {.numbers_line = PT_TITLE_LINES};
-    while (pt_rows_next(rows, err) && rows->start.line < lines) {
+    while (pt_csv_next(rows, err) && rows->start.line < lines) {
         pt_layout trial = *layout;
-        if (found.dialect && pt_rows_count_numbers(rows, 1) >= 4)
+        if (found.dialect && pt_csv_count_numbers(rows, 1) >= 4)
             return (start){found.dialect, found.place, rows->start.line};
         if (listed ? is_bar(layout, rows) : assume_columns(&trial, rows))
             return (start){rows->dialect, rows->start, rows->start.line};
@@ -108,7 +108,7 @@ static pt_code find_start(pt_layout *layout, pt_csv *rows, const char *text, boo
     pt_error first_failure = {0};
     start best = {.numbers_line = PT_TITLE_LINES};
     for (const pt_dialect *dialect = pt_dialects; dialect->name; dialect++) {
-        pt_rows_seek(rows, dialect, (pt_place){text, 0});
+        pt_csv_seek(rows, dialect, (pt_place){text, 0});
         start found = try_dialect(layout, rows, listed, best.numbers_line, err);
         if (!best.dialect || found.numbers_line < best.numbers_line) best = found;
         if (err->code && !first_failure.code) first_failure = *err;
@@ -116,8 +116,8 @@ static pt_code find_start(pt_layout *layout, pt_csv *rows, const char *text, boo
     if (best.dialect) {
         layout->dialect = best.dialect;
         layout->start = best.place;
-        pt_rows_seek(rows, best.dialect, best.place);
-        pt_rows_next(rows, err);
+        pt_csv_seek(rows, best.dialect, best.place);
+        pt_csv_next(rows, err);
         return err->code;
     }
     if (first_failure.code) return (*err = first_failure).code;
@@ -137,8 +137,8 @@ static size_t count_words(const pt_csv *rows) {
 /* Without a known header, what lies above the first good bar may be a damaged bar, or a header
  * whose order is not the usual one. */
 static pt_code check_titles(pt_layout *layout, pt_csv *rows, const char *text, pt_error *err) {
-    pt_rows_seek(rows, layout->dialect, (pt_place){text, 0});
-    while (pt_rows_next(rows, err) && rows->start.at < layout->start.at) {
+    pt_csv_seek(rows, layout->dialect, (pt_place){text, 0});
+    while (pt_csv_next(rows, err) && rows->start.at < layout->start.at) {
         if (pt_layout_looks_priced(rows))
             layout->start = rows->start; /* Reading it will name the cause. */
         if (layout->assumed && count_words(rows) >= 4 &&
@@ -146,7 +146,7 @@ static pt_code check_titles(pt_layout *layout, pt_csv *rows, const char *text, p
             return pt_fail(err, PT_ERR_INVALID,
                            "line %zu: no heading is a known name for the %s; say which column is "
                            "which with " PT_NAMED("columns") ", as date,open,high,low,close,volume",
-                           pt_rows_line(rows), pt_column_names[pt_header_lacks(rows)]);
+                           pt_csv_line(rows), pt_column_names[pt_header_lacks(rows)]);
     }
     return err->code;
 }

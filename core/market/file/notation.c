@@ -40,7 +40,7 @@ static bool several(unsigned set) { return (set & (set - 1)) != 0; }
 
 static void note_doubt(doubt *noted, const pt_csv *rows, const char *cell) {
     if (noted->line) return;
-    noted->line = pt_rows_line(rows);
+    noted->line = pt_csv_line(rows);
     snprintf(noted->text, sizeof noted->text, "%s", cell);
 }
 
@@ -173,8 +173,8 @@ static char choose_volume_decimal(const pt_layout *layout, pt_csv *rows, char ow
     char other = own == '.' ? ',' : '.';
     bool fits_other_only = false, ungrouped = false, small = false;
     size_t doubtful = 0;
-    pt_rows_seek(rows, layout->dialect, layout->start);
-    for (size_t row = 0; row < VOLUME_ROWS && pt_rows_next(rows, err); row++) {
+    pt_csv_seek(rows, layout->dialect, layout->start);
+    for (size_t row = 0; row < VOLUME_ROWS && pt_csv_next(rows, err); row++) {
         const char *cell = pt_layout_cell(layout, rows, PT_COLUMN_VOLUME);
         size_t length = strlen(cell), digits = pt_count_digits(cell);
         double by_own, by_other;
@@ -211,8 +211,8 @@ pt_code pt_notation_find(pt_notation *notation, const pt_layout *layout, pt_csv 
             return pt_fail(err, PT_ERR_USAGE, PT_NAMED("decimal") " takes point or comma");
         s.marks = 1U << mark;
     }
-    pt_rows_seek(rows, layout->dialect, layout->start);
-    while (pt_rows_next(rows, err))
+    pt_csv_seek(rows, layout->dialect, layout->start);
+    while (pt_csv_next(rows, err))
         if (pt_layout_has_prices(layout, rows) && !survey_row(&s, layout, rows)) break;
     if (err->code || choose_reading(&s, notation, err) ||
         choose_clock(&s, layout, options->clock, notation, err) ||

@@ -61,10 +61,10 @@ void pt_reading_find_symbols(pt_file_reading *reading, pt_csv *rows) {
         while (at > start && strchr("\r\n", *at)) at--;
         while (at > start && !strchr("\r\n", at[-1])) at--;
         pt_error ignored; /* Collecting will name it. */
-        pt_rows_seek(rows, layout->dialect, (pt_place){at, 0});
-        for (size_t n = place ? 1 : FIRST_ROWS; n > 0 && pt_rows_next(rows, &ignored); n--)
+        pt_csv_seek(rows, layout->dialect, (pt_place){at, 0});
+        for (size_t n = place ? 1 : FIRST_ROWS; n > 0 && pt_csv_next(rows, &ignored); n--)
             for (size_t i = 0; i < layout->label_count && pt_layout_has_prices(layout, rows); i++)
-                note_label(&labels[i], pt_rows_cell(rows, layout->labels[i]));
+                note_label(&labels[i], pt_csv_cell(rows, layout->labels[i]));
     }
     choose_label(reading, labels);
 }

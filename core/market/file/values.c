@@ -38,18 +38,18 @@ static int find_value(const pt_csv *rows, int after) {
 /* Goes to the first row with a date and a number. A heading that names the close settles which. */
 static bool try_dialect(pt_layout *layout, pt_csv *rows) {
     int close = NONE;
-    while (pt_rows_next(rows, &(pt_error){0})) {
+    while (pt_csv_next(rows, &(pt_error){0})) {
         const int date = find_date(rows);
         if (date == NONE && rows->start.line >= PT_TITLE_LINES) return false;
         if (date == NONE) {
             close = find_close_heading(rows);
             continue;
         }
-        const char *next = pt_rows_cell(rows, date + 1);
+        const char *next = pt_csv_cell(rows, date + 1);
         const bool timed = strchr(next, ':') && pt_stamp_is_clock(next);
         const int value = close >= 0 ? close : find_value(rows, date + 1 + timed);
         if (value == SEVERAL || value == date) return false;
-        if (value == NONE || !pt_number_is(pt_rows_cell(rows, value))) continue;
+        if (value == NONE || !pt_number_is(pt_csv_cell(rows, value))) continue;
         *layout = (pt_layout){rows->dialect, rows->start, rows->count, .values = true};
         for (int column = 0; column < PT_COLUMNS; column++)
             layout->column[column] =
@@ -64,7 +64,7 @@ static bool try_dialect(pt_layout *layout, pt_csv *rows) {
 
 bool pt_locate_values(pt_layout *layout, pt_csv *rows, const char *text) {
     for (const pt_dialect *dialect = pt_dialects; dialect->name; dialect++) {
-        pt_rows_seek(rows, dialect, (pt_place){text, 0});
+        pt_csv_seek(rows, dialect, (pt_place){text, 0});
         if (try_dialect(layout, rows)) return true;
     }
     return false;

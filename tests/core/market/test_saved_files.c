@@ -57,14 +57,14 @@ static void write_row(FILE *out, const pt_csv *rows, const style *how) {
 static char *save_again(const char *bytes, size_t *size, const style *how) {
     pt_error err;
     char *text = pt_decode_text(bytes, size, &err), *saved;
-    pt_csv *rows = pt_rows_new(text + *size);
+    pt_csv *rows = pt_csv_new(text + *size);
     pt_layout layout;
     pt_test_ok(pt_locate_bars(&layout, rows, text, NULL, &err) == PT_OK, &err);
     FILE *out = open_memstream(&saved, size);
-    pt_rows_seek(rows, layout.dialect, (pt_place){text, 0});
-    while (pt_rows_next(rows, &err)) write_row(out, rows, how);
+    pt_csv_seek(rows, layout.dialect, (pt_place){text, 0});
+    while (pt_csv_next(rows, &err)) write_row(out, rows, how);
     fclose(out);
-    pt_rows_free(rows);
+    pt_csv_free(rows);
     free(text);
     return saved;
 }

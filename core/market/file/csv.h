@@ -1,4 +1,4 @@
-/* core/market/file/rows.h: delimited text as rows of trimmed cells, each with its line number. */
+/* core/market/file/csv.h: delimited text as rows of trimmed cells, each with its line number. */
 #pragma once
 
 #include <csv.h>
@@ -37,18 +37,18 @@ typedef struct {
 } pt_csv;
 
 /* Over a text whose NUL is at `end`. NULL without memory. Seek before reading. */
-pt_csv *pt_rows_new(const char *end);
-void pt_rows_free(pt_csv *rows);
-void pt_rows_seek(pt_csv *rows, const pt_dialect *dialect, pt_place place);
+pt_csv *pt_csv_new(const char *end);
+void pt_csv_free(pt_csv *rows);
+void pt_csv_seek(pt_csv *rows, const pt_dialect *dialect, pt_place place);
 /* Reads the next row that is not blank. Returns false at the end, with err->code PT_OK, or on an
  * error. */
-bool pt_rows_next(pt_csv *rows, pt_error *err);
+bool pt_csv_next(pt_csv *rows, pt_error *err);
 /* The cells of the current row that are numbers of at least so many characters. */
-size_t pt_rows_count_numbers(const pt_csv *rows, size_t shortest);
+size_t pt_csv_count_numbers(const pt_csv *rows, size_t shortest);
 
 /* Empty where the row has no such column, as for -1. */
-static inline const char *pt_rows_cell(const pt_csv *rows, int column) {
+static inline const char *pt_csv_cell(const pt_csv *rows, int column) {
     return (size_t)column < rows->count ? rows->cells[column] : "";
 }
 
-static inline size_t pt_rows_line(const pt_csv *rows) { return rows->start.line + 1; }
+static inline size_t pt_csv_line(const pt_csv *rows) { return rows->start.line + 1; }

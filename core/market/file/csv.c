@@ -1,4 +1,4 @@
-#include "core/market/file/rows.h"
+#include "core/market/file/csv.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +17,7 @@ static pt_place past_line(pt_place place, size_t size) {
     return (pt_place){next + (*next == '\n'), place.line + 1};
 }
 
-pt_csv *pt_rows_new(const char *end) {
+pt_csv *pt_csv_new(const char *end) {
     pt_csv *rows = calloc(1, sizeof *rows);
     if (!rows) return NULL;
     rows->end = end;
@@ -25,12 +25,12 @@ pt_csv *pt_rows_new(const char *end) {
     return rows;
 }
 
-void pt_rows_free(pt_csv *rows) {
+void pt_csv_free(pt_csv *rows) {
     if (rows) csv_free(&rows->parser);
     free(rows);
 }
 
-void pt_rows_seek(pt_csv *rows, const pt_dialect *dialect, pt_place place) {
+void pt_csv_seek(pt_csv *rows, const pt_dialect *dialect, pt_place place) {
     csv_fini(&rows->parser, NULL, NULL, NULL);
     csv_set_delim(&rows->parser, (unsigned char)dialect->separator);
     csv_set_quote(&rows->parser, dialect->quoting ? '"' : '\0');
@@ -123,13 +123,13 @@ static pt_code split_any(pt_csv *rows, pt_error *err) {
     return PT_OK;
 }
 
-bool pt_rows_next(pt_csv *rows, pt_error *err) {
+bool pt_csv_next(pt_csv *rows, pt_error *err) {
     err->code = PT_OK;
     while (rows->next.at < rows->end) {
         rows->start = rows->next;
         rows->count = 0;
         if (!(rows->dialect->quoting && split_simple(rows)) && split_any(rows, err)) {
-            pt_error_prefix(err, "line %zu", pt_rows_line(rows));
+            pt_error_prefix(err, "line %zu", pt_csv_line(rows));
             return false;
         }
         for (size_t i = 0; i < rows->count; i++)
@@ -138,7 +138,7 @@ bool pt_rows_next(pt_csv *rows, pt_error *err) {
     return false;
 }
 
-size_t pt_rows_count_numbers(const pt_csv *rows, size_t shortest) {
+size_t pt_csv_count_numbers(const pt_csv *rows, size_t shortest) {
     size_t count = 0;
     for (size_t i = 0; i < rows->count; i++)
         count += strlen(rows->cells[i]) >= shortest && pt_number_is(rows->cells[i]);
