@@ -8,6 +8,11 @@
 #include "core/journal/lines.h"
 
 typedef struct {
+    const char *model;
+    size_t generation; /* They count from 1. */
+} latest;
+
+typedef struct {
     pt_review *review;
     pt_replay *replay;
     pt_followers followers;
@@ -15,7 +20,8 @@ typedef struct {
     /* A generation begins wherever a model's version changes. Each has a market that names it. */
     const pt_reviewed_market **generations;
     size_t generation_count;
-    bool failed; /* By no fault of a file. */
+    void *latest; /* A tree of each model's last. */
+    bool failed;  /* By no fault of a file. */
 } reading;
 
 static int by_market(const pt_reviewed_market *a, const pt_reviewed_market *b) {
@@ -62,23 +68,33 @@ static pt_reviewed_market *enter(reading *r, const char *model, const char *vers
     return tsearch(m, &r->markets, by_key) ? m : NULL;
 }
 
-/* They count from 1, and 0 is none. */
-static size_t last_generation(const reading *r, const char *model) {
-    size_t last = r->generation_count;
-    while (last && strcmp(r->generations[last - 1]->model, model) != 0) last--;
-    return last;
+static int by_model(const void *a, const void *b) {
+    return strcmp(((const latest *)a)->model, ((const latest *)b)->model);
+}
+
+/* Borrows the name. Returns NULL without memory. */
+static latest *latest_of(reading *r, const char *model) {
+    latest *const *place = tfind(&(latest){model, 0}, &r->latest, by_model);
+    if (place) return *place;
+    latest *first = malloc(sizeof *first);
+    if (first) *first = (latest){model, 0};
+    if (first && tsearch(first, &r->latest, by_model)) return first;
+    free(first);
+    return NULL;
 }
 
 /* Returns 0 without memory. */
 static size_t enter_generation(reading *r, const pt_reviewed_market *m) {
-    const size_t last = last_generation(r, m->model);
-    if (last && !strcmp(r->generations[last - 1]->version, m->version)) return last;
+    latest *last = latest_of(r, m->model);
+    if (!last) return 0;
+    if (last->generation && !strcmp(r->generations[last->generation - 1]->version, m->version))
+        return last->generation;
     const pt_reviewed_market **grown =
         reallocarray(r->generations, r->generation_count + 1, sizeof(pt_reviewed_market *));
     if (!grown) return 0;
     r->generations = grown;
     grown[r->generation_count] = m;
-    return ++r->generation_count;
+    return last->generation = ++r->generation_count;
 }
 
 static void score(void *context, const pt_settlement *s) {
@@ -174,10 +190,12 @@ pt_code pt_review_run(pt_review *review, const pt_journal_files *files, pt_repla
     const pt_code rc = read_files(&r, files, err);
     for (size_t i = 0; i < review->market_count; i++) {
         pt_reviewed_market *m = review->markets[i];
-        m->drifting &= m->generation == last_generation(&r, m->model);
+        const latest *last = latest_of(&r, m->model);
+        m->drifting &= last && m->generation == last->generation;
         tdelete(m, &r.markets, by_key);
     }
     pt_followers_free(&r.followers);
+    tdestroy(r.latest, free);
     free(r.generations);
     if (rc) return rc;
     const size_t *lines = review->lines;
