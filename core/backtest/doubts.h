@@ -1,4 +1,4 @@
-/* core/backtest/doubts.h: the inputs that the training of any of a study's models doubted. */
+/* core/backtest/doubts.h: the inputs that a model's training doubted. */
 #pragma once
 
 #include "core/backtest/study.h"
@@ -10,4 +10,6 @@ typedef struct {
     pt_input_names suspects; /* The others that may be on a wrong clock. */
 } pt_doubts;
 
+pt_doubts pt_doubts_of_model(const pt_model *model);
+/* Those of any of its models. */
 pt_doubts pt_doubts_of(const pt_study *study);

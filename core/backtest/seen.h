@@ -24,10 +24,6 @@ void pt_seen_free(pt_seen *seen);
 size_t pt_seen_count(const pt_seen *seen, const pt_bar *bars, size_t first, size_t end);
 /* Narrows that range to its last stretch of unseen bars, or returns false if it has none. */
 bool pt_seen_narrow(const pt_seen *seen, const pt_bar *bars, size_t *first, size_t *end);
-/* Whether its training found that one of its inputs holds the future. */
-static inline bool pt_seen_future(const pt_model *model) {
-    return json_array_size(json_object_get(pt_model_training(model), "leaks")) > 0;
-}
 /* Fails if the model saw shifted times and the user has not said how to shift the file's. */
 pt_code pt_seen_check_clock(const pt_model *model, const pt_bar_file *file, pt_error *err);
 /* The same by a training record, or by one market's part of it. */

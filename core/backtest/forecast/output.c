@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/times.h"
-#include "core/backtest/seen.h"
+#include "core/backtest/doubts.h"
 #include "core/forecast/scorecard_output.h"
 #include "core/report/fan_chart.h"
 #include "core/report/page.h"
@@ -33,6 +33,21 @@ static void say_seen(char *text, size_t size, const pt_forecast_study *study) {
                  study->seen_bars);
 }
 
+static void say_warning(char *text, size_t size, const pt_forecast_study *study) {
+    const pt_doubts doubts = pt_doubts_of_model(study->scoring.model);
+    const char *bars = study->out_of_range ? "The last bars are out of range: a crash, a split or "
+                                             "a wrong price? Trust this forecast less."
+                                           : "";
+    const char *inputs = "";
+    if (doubts.leaks.count)
+        inputs = "Training found that one of the model's inputs holds the future, so these scores "
+                 "cannot be had live.";
+    else if (doubts.suspects.count)
+        inputs = "Training found that one of the model's inputs predicts suspiciously well. These "
+                 "scores count only if each value was known when its bar closed.";
+    snprintf(text, size, "%s%s%s", bars, *bars && *inputs ? " " : "", inputs);
+}
+
 pt_forecast_words pt_forecast_study_say(const pt_forecast_study *study) {
     static const char *const samples[] = {"Held out", "Possibly in-sample", "In-sample"};
     const pt_fan fan = pt_forecast_study_fan(study);
@@ -48,14 +63,7 @@ pt_forecast_words pt_forecast_study_say(const pt_forecast_study *study) {
                  when(study, s->first + scored - 1).text);
     else
         snprintf(w.scored, sizeof w.scored, "No earlier forecast has its outcome yet");
-    if (study->out_of_range)
-        snprintf(w.warning, sizeof w.warning,
-                 "The last bars are out of range: a crash, a split or a wrong price? Trust this "
-                 "forecast less.");
-    if (pt_seen_future(study->scoring.model))
-        snprintf(w.warning, sizeof w.warning,
-                 "Training found that one of the model's inputs holds the future, so these scores "
-                 "cannot be had live.");
+    say_warning(w.warning, sizeof w.warning, study);
     say_seen(w.seen, sizeof w.seen, study);
     return w;
 }

@@ -279,6 +279,8 @@ START_TEST(a_market_that_closes_later_in_the_day_is_suspected) {
     pt_test_contains(out, "close later in the day");
     pt_test_contains(run(0, BACKTEST " --with SPX=spx.csv", "--to 2020-01-01").out,
                      "the input SPX predicts the coming bars suspiciously well");
+    pt_test_contains(run(0, FORECAST " --with SPX=spx.csv", "--to 2020-01-01").out,
+                     "inputs predicts suspiciously well");
 }
 
 static const char *const presets[] = {"--preset article", "--preset long"};
