@@ -110,6 +110,7 @@ typedef struct {
     uint32_t heads, head_size, span;
     pt_pattern pattern;
     bool causal, row_max;
+    bool interleaved; /* K and V are [head_size][head]. Only pt_cpu_fuse sets it. */
     double keep;
 } pt_attention;
 

@@ -115,7 +115,7 @@ static pt_value lower_attention(const pt_layer *l, pt_builder *b, pt_value x) {
     pt_op attend = {.kind = PT_OP_ATTEND,
                     .in = {qkv.id},
                     .attend = {l->heads, l->head_size, l->span, (pt_pattern)l->pattern, l->causal,
-                               l->scores != 0, l->keep}};
+                               l->scores != 0, .keep = l->keep}};
     pt_value out =
         linear(b, "out", pt_builder_op(b, x.tokens, inner, attend), x.width, PT_ACT_NONE);
     pt_value y = add_norm(b, "norm1", x, dropout(b, out, l->dropout));

@@ -67,6 +67,11 @@ typedef struct {
                    uint64_t steps, float clipped);
 } pt_cpu_kernels;
 
+/* Whether an attention's rows are so short that several heads may have to share a vector. */
+static inline bool pt_cpu_heads_may_share(const pt_op *op) {
+    return op->attend.pattern == PT_PATTERN_ALL && op->tokens <= 64;
+}
+
 static inline size_t pt_cpu_row_tokens(const pt_cpu_call *call, size_t row) {
     return call->lengths ? call->lengths[row] : call->op->tokens;
 }

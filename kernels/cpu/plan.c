@@ -126,20 +126,21 @@ static size_t tokens_of(const tile *t, const pt_op *op) {
 
 static size_t floats_of(const tile *t, const pt_op *op) { return tokens_of(t, op) * op->width; }
 
-static inline pt_cpu_call call_of(const pt_cpu_plan *p, const tile *t, int i) {
+/* Fills the call in place: a copy would have to wait for all the last operation's stores. */
+static inline void set_call(pt_cpu_call *call, const pt_cpu_plan *p, const tile *t, int i) {
     const pt_cpu_place *place = &p->layout.places[i];
-    pt_cpu_call call = p->stages[i].call;
-    call.rows = t->rows;
-    call.tokens = tokens_of(t, call.op);
-    call.lengths = t->lengths;
-    call.seed = t->seed;
-    call.first_row = (uint32_t)t->first;
-    call.out = t->work + place->value;
-    call.scratch = t->work + p->layout.scratch;
-    if (place->trained) call.saved = t->work + place->saved;
-    for (int k = 0; k < PT_OP_INPUTS && call.op->in[k] != PT_NONE; k++)
-        call.in[k] = t->work + p->layout.places[call.op->in[k]].value;
-    return call;
+    const pt_op *op = &p->program.ops[i];
+    *call = p->stages[i].call;
+    call->rows = t->rows;
+    call->tokens = tokens_of(t, op);
+    call->lengths = t->lengths;
+    call->seed = t->seed;
+    call->first_row = (uint32_t)t->first;
+    call->out = t->work + place->value;
+    call->scratch = t->work + p->layout.scratch;
+    if (place->trained) call->saved = t->work + place->saved;
+    for (int k = 0; k < PT_OP_INPUTS && op->in[k] != PT_NONE; k++)
+        call->in[k] = t->work + p->layout.places[op->in[k]].value;
 }
 
 static void forward_chain(const pt_cpu_plan *p, const tile *t, int first) {
@@ -147,7 +148,8 @@ static void forward_chain(const pt_cpu_plan *p, const tile *t, int first) {
     const size_t tokens = tokens_of(t, &p->program.ops[first]);
     for (size_t at = 0; at < tokens; at += PT_CPU_CHUNK_TOKENS) {
         for (int i = first; i <= places[first].chain_end; i++) {
-            pt_cpu_call call = call_of(p, t, i);
+            pt_cpu_call call;
+            set_call(&call, p, t, i);
             const pt_op *op = call.op;
             call.tokens = tokens - at < PT_CPU_CHUNK_TOKENS ? tokens - at : PT_CPU_CHUNK_TOKENS;
             if (!places[i].passing) call.out += at * op->width;
@@ -165,7 +167,8 @@ static void forward(const pt_cpu_plan *p, const pt_batch *batch, const tile *t) 
         if (p->layout.places[i].chain_end > i) {
             forward_chain(p, t, i);
         } else if (op->kind != PT_OP_INPUT) {
-            const pt_cpu_call call = call_of(p, t, i);
+            pt_cpu_call call;
+            set_call(&call, p, t, i);
             p->stages[i].kernel->forward(&call);
         } else if (batch) {
             const size_t before = t->lengths ? t->tokens_before : t->first * op->tokens;
@@ -213,7 +216,8 @@ static void backward(const pt_cpu_plan *p, const tile *t, const pt_cpu_factors *
                      float *dparams) {
     for (int i = p->program.count; i-- > 0;) {
         if (!p->layout.places[i].trained) continue;
-        pt_cpu_call call = call_of(p, t, i);
+        pt_cpu_call call;
+        set_call(&call, p, t, i);
         call.dout = t->work + p->layout.places[i].gradient;
         call.dparams = dparams;
         if (factors[i].x) call.factors = &factors[i];

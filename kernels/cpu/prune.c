@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/cpu/fuse.h"
 #include "kernels/cpu/memory.h"
 
 typedef struct {
@@ -172,7 +173,7 @@ bool pt_cpu_prune(pt_cpu_pruned *pruned, const pt_cpu_kernels *kernels, const pt
         pruned->program.param_count = gather(&p.program, NULL, params, &pruned->matrices);
         pruned->params = p.params = pt_cpu_floats_new(pruned->program.param_count);
         if (p.params) gather(&p.program, p.params, params, &pruned->matrices);
-        ok = p.params && analyse(&p, kernels);
+        ok = p.params && pt_cpu_fuse(&p.program, p.params) && analyse(&p, kernels);
     }
     for (int i = 0; ok && i < program->count; i++) {
         value *v = &p.values[i];

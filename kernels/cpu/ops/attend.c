@@ -10,7 +10,6 @@
 
 enum {
     CHUNK_KEYS = 192,
-    SHORT_TOKENS = 64, /* Up to here, heads may share vectors. */
     LONG_TOKENS = 256, /* Beyond here, the keys and values of one head pay for a dense copy. */
 };
 
@@ -23,10 +22,11 @@ typedef struct {
     size_t token, channel;
 } operand;
 
-/* A group of heads of one row, at its current block. Its arrays begin at the first head. */
+/* A group of heads of some rows, at its current block. Its arrays begin at the first head. */
 typedef struct {
     const pt_attention *attention;
     size_t size;        /* Of a head. */
+    float scale;        /* Of the scores. */
     size_t width, wide; /* From one token to the next: in out, and in q, k and v. */
     const float *q, *dout;
     operand k, v;
@@ -42,28 +42,40 @@ typedef struct {
 static size_t group_of(const pt_op *op) {
     const size_t tokens = op->tokens;
     size_t best = 1;
-    if (op->attend.pattern != PT_PATTERN_ALL || tokens > SHORT_TOKENS) return best;
+    if (!pt_cpu_heads_may_share(op)) return best;
     for (size_t group = 2; group <= MOST_GROUP && op->attend.heads % group == 0; group *= 2)
         if (tokens * best <= LANES || padded(tokens * group) * best < padded(tokens * best) * group)
             best = group;
     return best;
 }
 
+/* The most rows side by side, where all have the full length. */
+static size_t rows_of(const pt_op *op, size_t group) {
+    const size_t lanes = op->tokens * group;
+    const bool fill =
+        pt_cpu_heads_may_share(op) && op->tokens <= BLOCK_QUERIES && lanes % LANES == 0;
+    return fill ? MOST_LANES / lanes : 1;
+}
+
+static size_t most_lanes(const pt_op *op, size_t group) {
+    return rows_of(op, group) > 1 ? MOST_LANES : group * BLOCK_QUERIES;
+}
+
 /* The floats from one channel to the next in a copy of the keys, or 0 if they are read in place.
  * An odd number of vectors keeps the channels in different cache sets. */
 static size_t copy_width(const pt_op *op, size_t group) {
-    const bool copies =
-        group > 1 || (op->attend.pattern == PT_PATTERN_ALL && op->tokens > LONG_TOKENS);
-    return copies ? (vectors_in(op->tokens * group) | 1) * LANES : 0;
+    const bool copies = (group > 1 && !op->attend.interleaved) ||
+                        (op->attend.pattern == PT_PATTERN_ALL && op->tokens > LONG_TOKENS);
+    return copies ? (vectors_in(rows_of(op, group) * op->tokens * group) | 1) * LANES : 0;
 }
 
 static size_t scores_size(const pt_op *op, size_t group) {
-    return pt_block_most_keys(&op->attend, op->tokens) * group * BLOCK_QUERIES;
+    return pt_block_most_keys(&op->attend, op->tokens) * most_lanes(op, group);
 }
 
 static pt_cpu_needs needs(const pt_op *op) {
     const size_t size = op->attend.head_size, group = group_of(op);
-    return (pt_cpu_needs){.scratch = (STATISTICS + 3 * size) * group * BLOCK_QUERIES +
+    return (pt_cpu_needs){.scratch = (STATISTICS + 3 * size) * most_lanes(op, group) +
                                      2 * size * copy_width(op, group) +
                                      (2 + op->attend.row_max) * scores_size(op, group),
                           .saved_per_token = STATISTICS * (size_t)op->attend.heads};
@@ -88,6 +100,17 @@ INLINE void write_sums(const heads *h, float *to, size_t stride) {
     pt_to_rows(to + h->block.queries.first * stride, &rows, h->sums, h->block.width);
 }
 
+/* Takes a product with keys or values, which is set up for the first row, for each row. */
+INLINE void multiply_rows(const heads *h, pt_product p, operand of_keys) {
+    p.size.n = h->block.row_width;
+    for (size_t row = 0; row < h->block.rows; row++) {
+        pt_multiply(&p);
+        p.a.at += h->block.tokens * of_keys.token;
+        p.b.at += p.size.n;
+        p.c.at += p.size.n;
+    }
+}
+
 /* products[key][lane] = of_keys[key] . columns[lane] */
 static void pair_up(const heads *h, pt_range keys, float *products, operand of_keys,
                     const float *columns) {
@@ -95,12 +118,14 @@ static void pair_up(const heads *h, pt_range keys, float *products, operand of_k
     for (size_t which = 0; which < 2; which++) {
         const pt_progression run = pt_block_run(&h->block, which, keys);
         if (!run.count) continue;
-        pt_multiply(
-            &(pt_product){.size = {run.count, width, h->size},
-                          .a = {of_keys.at + run.first * of_keys.token, run.stride * of_keys.token,
-                                of_keys.channel, h->block.group},
-                          .b = {columns, width, 0},
-                          .c = {products, width}});
+        multiply_rows(
+            h,
+            (pt_product){.size = {run.count, 0, h->size},
+                         .a = {of_keys.at + run.first * of_keys.token, run.stride * of_keys.token,
+                               of_keys.channel, h->block.group},
+                         .b = {columns, width, 0},
+                         .c = {products, width}},
+            of_keys);
         products += run.count * width;
     }
 }
@@ -112,12 +137,14 @@ static void sum_over_keys(const heads *h, pt_range keys, const float *weights, o
     for (size_t which = 0; which < 2; which++) {
         const pt_progression run = pt_block_run(&h->block, which, keys);
         if (!run.count) continue;
-        pt_multiply(&(pt_product){.size = {h->size, width, run.count},
-                                  .a = {of_keys.at + run.first * of_keys.token, of_keys.channel,
-                                        run.stride * of_keys.token, h->block.group},
-                                  .b = {weights, width, 0},
-                                  .c = {h->sums, width},
-                                  .add = add});
+        multiply_rows(h,
+                      (pt_product){.size = {h->size, 0, run.count},
+                                   .a = {of_keys.at + run.first * of_keys.token, of_keys.channel,
+                                         run.stride * of_keys.token, h->block.group},
+                                   .b = {weights, width, 0},
+                                   .c = {h->sums, width},
+                                   .add = add},
+                      of_keys);
         weights += run.count * width;
         add = true;
     }
@@ -130,13 +157,14 @@ static void add_over_queries(const heads *h, pt_range keys, float *sums, const f
     rows += b->queries.first * stride;
     for (size_t which = 0; which < 2; which++) {
         const pt_progression run = pt_block_run(b, which, keys);
-        for (size_t i = 0; run.count && i < b->group; i++)
-            pt_multiply(
-                &(pt_product){.size = {run.count, h->size, b->queries.count},
-                              .a = {weights + i, b->width, b->group, 1},
-                              .b = {rows + i * h->size, b->queries.stride * stride, 0},
-                              .c = {sums + run.first * h->wide + i * h->size, run.stride * h->wide},
-                              .add = true});
+        for (size_t row = 0, token = 0; run.count && row < b->rows; row++, token += b->tokens)
+            for (size_t i = 0; i < b->group; i++)
+                pt_multiply(&(pt_product){
+                    .size = {run.count, h->size, b->queries.count},
+                    .a = {weights + row * b->row_width + i, b->width, b->group, 1},
+                    .b = {rows + token * stride + i * h->size, b->queries.stride * stride, 0},
+                    .c = {sums + (token + run.first) * h->wide + i * h->size, run.stride * h->wide},
+                    .add = true});
         weights += run.count * b->width;
     }
 }
@@ -185,14 +213,23 @@ INLINE void scale_sums(const heads *h, size_t lane, vec by) {
     for (size_t i = lane; i < end; i += width) store(sums + i, load(sums + i) * by);
 }
 
+INLINE vec highest(const float *scores, size_t stride, size_t count, vec top) {
+    for (; count >= 4; count -= 4, scores += 4 * stride)
+        top = vmax(vmax(vmax(load(scores), load(scores + stride)),
+                        vmax(load(scores + 2 * stride), load(scores + 3 * stride))),
+                   top);
+    for (; count; count--, scores += stride) top = vmax(load(scores), top);
+    return top;
+}
+
 /* Turns one vector's scores into weights, not yet divided by their sum. */
 INLINE void weigh(const heads *h, pt_range keys, size_t lane) {
     const size_t width = h->block.width;
     float *scores = h->scores + lane, *end = scores + (keys.to - keys.from) * width;
     const vec bound = pt_select_bound(&h->block, h->scores, lane);
     const vec before = keys.from ? load(statistic(h, PIVOT) + lane) : splat(-FLT_MAX);
-    vec top = before, factor = splat(1 / sqrtf((float)(int32_t)h->size));
-    for (float *s = scores; s < end; s += width) top = vmax(load(s), top);
+    const vec top = highest(scores, width, keys.to - keys.from, before);
+    vec factor = splat(h->scale);
     vec pivot = top;
     if (h->attention->row_max) { /* A negative top reverses the order of the logits. */
         vec lowest = top;
@@ -285,7 +322,9 @@ static void turn_to(heads *h, const pt_cpu_call *c, size_t token, size_t index) 
     const size_t in = token * h->wide + index * h->size, out = token * h->width + index * h->size;
     h->q = c->in[0] + in;
     h->k = (operand){h->q + h->width, h->wide, 1};
-    h->v = (operand){h->q + 2 * h->width, h->wide, 1};
+    if (h->attention->interleaved)
+        h->k = (operand){h->k.at - index * h->size + index, h->wide, h->attention->heads};
+    h->v = (operand){h->k.at + h->width, h->wide, h->k.channel};
     h->out = c->out + out;
     if (c->dout) h->dq = c->din[0] + in, h->dout = c->dout + out;
 }
@@ -293,16 +332,17 @@ static void turn_to(heads *h, const pt_cpu_call *c, size_t token, size_t index) 
 static operand copy_of(const heads *h, operand from, float *columns, size_t width) {
     const size_t group = h->block.group;
     pt_to_columns(columns, width, from.at,
-                  &(pt_rows){h->block.tokens * group, h->size, group, h->wide});
+                  &(pt_rows){h->block.rows * h->block.tokens * group, h->size, group, h->wide});
     return (operand){columns, group, width};
 }
 
 INLINE void for_each_block(const pt_cpu_call *c, void (*visit)(const heads *, float *)) {
     const pt_attention *attention = &c->op->attend;
     const size_t size = attention->head_size, width = c->op->width, group = group_of(c->op);
-    const size_t lanes = group * BLOCK_QUERIES, copied = copy_width(c->op, group);
+    const size_t lanes = most_lanes(c->op, group), copied = copy_width(c->op, group);
     heads h = {.attention = attention,
                .size = size,
+               .scale = 1 / sqrtf((float)(int32_t)size),
                .width = width,
                .wide = 3 * width,
                .block.group = group,
@@ -316,10 +356,12 @@ INLINE void for_each_block(const pt_cpu_call *c, void (*visit)(const heads *, fl
     if (c->dout && attention->row_max) h.weights = h.dscores + scores_size(c->op, group);
     /* Heads that read the same keys in place take each block in turn, so a row is read once. */
     const size_t apart =
-        copied ? attention->heads : smaller(attention->heads, pt_block_sights(attention));
-    for (size_t row = 0, token = 0; row < c->rows; token += pt_cpu_row_tokens(c, row++)) {
+        copied ? attention->heads : smaller(attention->heads, group * pt_block_sights(attention));
+    const size_t most_rows = c->lengths ? 1 : rows_of(c->op, group);
+    for (size_t row = 0, token = 0; row < c->rows; row += most_rows) {
+        const size_t rows = smaller(most_rows, c->rows - row), tokens = pt_cpu_row_tokens(c, row);
         for (size_t first = 0; first < apart; first += group) {
-            pt_block_start(&h.block, attention, first, pt_cpu_row_tokens(c, row));
+            pt_block_start(&h.block, attention, first, rows, tokens);
             if (copied) {
                 turn_to(&h, c, token, first);
                 h.k = copy_of(&h, h.k, copies, copied);
@@ -333,6 +375,7 @@ INLINE void for_each_block(const pt_cpu_call *c, void (*visit)(const heads *, fl
                 }
             } while (pt_block_next(&h.block, attention));
         }
+        token += rows * tokens;
     }
 }
 

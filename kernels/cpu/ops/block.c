@@ -33,8 +33,9 @@ static void place(pt_block *b, const pt_attention *a, size_t first) {
     const size_t stride = b->sight == SEE_STRIDE ? a->span : 1;
     const size_t count = smaller(BLOCK_QUERIES, (b->tokens - first + stride - 1) / stride);
     b->queries = (pt_progression){first, stride, count};
-    b->lanes = count * b->group;
+    b->lanes = b->rows * count * b->group;
     b->width = padded(b->lanes);
+    b->row_width = padded(count * b->group);
     pt_progression candidates = {first % stride, stride, 0};
     if (b->sight == SEE_SUMMARIES) candidates = (pt_progression){a->span - 1, a->span, 0};
 
@@ -62,12 +63,18 @@ static void place(pt_block *b, const pt_attention *a, size_t first) {
         b->most_kept = kept > b->most_kept ? kept : b->most_kept;
         b->selects |= kept < seen;
     }
+    for (size_t part = count * b->group, lane = part; lane < b->lanes; lane += LANES) {
+        float *const arrays[] = {b->from, b->to, b->own, b->kept};
+        UNROLLED for (int i = 0; i < 4; i++) store(arrays[i] + lane, load(arrays[i] + lane - part));
+    }
 }
 
-void pt_block_start(pt_block *b, const pt_attention *a, size_t head, size_t tokens) {
+void pt_block_start(pt_block *b, const pt_attention *a, size_t head, size_t rows, size_t tokens) {
     const pt_sight sight = sights[a->pattern][head % 2];
-    if (b->sight == sight && b->tokens == tokens && b->queries.first == 0) return;
+    if (b->sight == sight && b->rows == rows && b->tokens == tokens && b->queries.first == 0)
+        return;
     b->sight = sight;
+    b->rows = rows;
     b->tokens = tokens;
     place(b, a, 0);
 }

@@ -1,6 +1,7 @@
 /* kernels/cpu/ops/block.h: a block of queries, one in each lane, and the keys that they may see.
  * Attention holds the scores of one block at a time, as [key][width]. To fill the vectors of a
- * short row, a query may take a group of lanes, one for each of as many heads. */
+ * short row, a query may take a group of lanes, one for each of as many heads. Whole rows that fill
+ * their vectors may lie side by side, each with its own keys: a block has a fixed cost. */
 #pragma once
 
 #include "kernels/cpu/ops/vector.h"
@@ -25,10 +26,12 @@ typedef struct {
 
 typedef struct {
     size_t group; /* The caller's to set. */
+    size_t rows;
     pt_sight sight;
     size_t tokens;
     pt_progression queries;
-    size_t lanes, width;    /* Those in use, and those of whole vectors. */
+    size_t lanes, width; /* Those in use, and those of whole vectors. */
+    size_t row_width;
     pt_progression keys[2]; /* The second is empty, or the queries themselves for SEE_SUMMARIES. */
     size_t key_count;
     size_t shared_from, shared_to; /* Every query sees these keys. */
@@ -42,9 +45,10 @@ typedef struct {
 /* 1 if all heads see the same keys, or 2 if even and odd heads differ. */
 #define pt_block_sights PT_NAME(pt_cpu_block_sights)
 size_t pt_block_sights(const pt_attention *attention);
-/* Sets the block to a head's first queries in a row of `tokens`. All else starts zeroed. */
+/* Sets the block to a head's first queries in rows of `tokens`. All else starts zeroed. */
 #define pt_block_start PT_NAME(pt_cpu_block_start)
-void pt_block_start(pt_block *block, const pt_attention *attention, size_t head, size_t tokens);
+void pt_block_start(pt_block *block, const pt_attention *attention, size_t head, size_t rows,
+                    size_t tokens);
 /* Moves on to the next queries; false if there are none. */
 #define pt_block_next PT_NAME(pt_cpu_block_next)
 bool pt_block_next(pt_block *block, const pt_attention *attention);

@@ -34,33 +34,33 @@ typedef struct {
     size_t x, x_row, y, y_row;
 } slab;
 
-INLINE void for_each_slab(const pt_cpu_call *c, void (*visit)(const pt_cpu_call *, slab)) {
+INLINE void for_each_slab(const pt_cpu_call *c, void (*visit)(const pt_cpu_call *, const slab *)) {
     const pt_op *op = c->op;
     const size_t window = op->linear.window, step = op->linear.step;
     const size_t in = c->in_size[0], out = pt_op_size(op);
     if (window <= step && in == op->tokens * step) {
-        visit(c, (slab){c->tokens, window, 0, step, 0, op->width});
+        visit(c, &(slab){c->tokens, window, 0, step, 0, op->width});
         return;
     }
     size_t whole = op->tokens > 1 && in >= window ? (in - window) / step + 1 : 0;
     whole = smaller(whole, op->tokens);
     for (size_t row = 0; whole && row < c->rows; row++)
-        visit(c, (slab){whole, window, row * in, step, row * out, op->width});
+        visit(c, &(slab){whole, window, row * in, step, row * out, op->width});
     for (size_t t = whole; t < op->tokens; t++) { /* These may be cut short by the row's end. */
         const size_t x = smaller(t * step, in);
-        visit(c, (slab){c->rows, smaller(window, in - x), x, in, t * op->width, out});
+        visit(c, &(slab){c->rows, smaller(window, in - x), x, in, t * op->width, out});
     }
 }
 
 static bool rectifies(pt_act act) { return act == PT_ACT_RELU || act == PT_ACT_LEAKY_RELU; }
 static float slope_of(pt_act act) { return act == PT_ACT_LEAKY_RELU ? PT_LEAKY_SLOPE : 0; }
 
-static void forward_slab(const pt_cpu_call *c, slab s) {
+static void forward_slab(const pt_cpu_call *c, const slab *s) {
     const pt_op *op = c->op;
-    pt_multiply(&(pt_product){.size = {s.count, op->width, s.window},
-                              .a = {c->in[0] + s.x, s.x_row, 1, 1},
+    pt_multiply(&(pt_product){.size = {s->count, op->width, s->window},
+                              .a = {c->in[0] + s->x, s->x_row, 1, 1},
                               .b = {c->prepared, LANES, panel_size(op)},
-                              .c = {c->out + s.y, s.y_row},
+                              .c = {c->out + s->y, s->y_row},
                               .bias = c->params + op->bias,
                               .rectify = rectifies(op->linear.activation),
                               .slope = slope_of(op->linear.activation)});
@@ -84,34 +84,37 @@ void pt_multiply_factors(const pt_op *op, const pt_cpu_factors *f, size_t rows, 
                               .c = {dparams + op->weight + first, op->linear.window}});
 }
 
-static void backward_slab(const pt_cpu_call *c, slab s) {
+static void backward_slab(const pt_cpu_call *c, const slab *s) {
     const pt_op *op = c->op;
     const pt_cpu_factors *f = c->factors;
-    const float *dy = c->dout + s.y;
+    const float *dy = c->dout + s->y;
     if (f) {
-        copy_rows(f->x + c->first_row * f->x_row, f->x_row, c->in[0], s.window, c->rows, s.window);
+        copy_rows(f->x + c->first_row * f->x_row, f->x_row, c->in[0], s->window, c->rows,
+                  s->window);
         copy_rows(f->dy + c->first_row * f->dy_row, f->dy_row, dy, op->width, c->rows, op->width);
     } else if (sums_transposed(op)) {
-        pt_multiply(&(pt_product){.size = {s.window, op->width, s.count},
-                                  .a = {c->in[0] + s.x, 1, s.x_row, 1},
-                                  .b = {dy, s.y_row, 0},
+        pt_multiply(&(pt_product){.size = {s->window, op->width, s->count},
+                                  .a = {c->in[0] + s->x, 1, s->x_row, 1},
+                                  .b = {dy, s->y_row, 0},
                                   .c = {c->scratch, padded(op->width)},
                                   .add = true});
     } else {
-        pt_multiply(&(pt_product){.size = {op->width, s.window, s.count},
-                                  .a = {dy, 1, s.y_row, 1},
-                                  .b = {c->in[0] + s.x, s.x_row, 0},
+        pt_multiply(&(pt_product){.size = {op->width, s->window, s->count},
+                                  .a = {dy, 1, s->y_row, 1},
+                                  .b = {c->in[0] + s->x, s->x_row, 0},
                                   .c = {c->dparams + op->weight, op->linear.window},
                                   .add = true});
     }
-    if (!c->din[0] || !s.window) return;
-    const size_t turns = (s.window + s.x_row - 1) / s.x_row; /* Windows that overlap take turns. */
-    for (size_t i = 0; i < smaller(turns, s.count); i++)
-        pt_multiply(&(pt_product){.size = {(s.count - i + turns - 1) / turns, s.window, op->width},
-                                  .a = {dy + i * s.y_row, turns * s.y_row, 1, 1},
-                                  .b = {c->params + op->weight, op->linear.window, 0},
-                                  .c = {c->din[0] + s.x + i * s.x_row, turns * s.x_row},
-                                  .add = true});
+    if (!c->din[0] || !s->window) return;
+    const size_t turns =
+        (s->window + s->x_row - 1) / s->x_row; /* Windows that overlap take turns. */
+    for (size_t i = 0; i < smaller(turns, s->count); i++)
+        pt_multiply(
+            &(pt_product){.size = {(s->count - i + turns - 1) / turns, s->window, op->width},
+                          .a = {dy + i * s->y_row, turns * s->y_row, 1, 1},
+                          .b = {c->params + op->weight, op->linear.window, 0},
+                          .c = {c->din[0] + s->x + i * s->x_row, turns * s->x_row},
+                          .add = true});
 }
 
 /* Adds the sum of the rows of dy. Narrow rows go several at a time, as one wide row. */
