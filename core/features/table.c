@@ -188,13 +188,24 @@ void pt_table_take_back(pt_table *table, size_t index) {
     memcpy(present(table), before_open_bar(table, index), table->state_bytes);
 }
 
+/* A bar's few values would not pay for a call of memcpy. */
+static inline float *put_values(float *to, const float *from, size_t count) {
+    enum { QUAD = 4, FEW = 16 };
+    if (count < QUAD || count > FEW) return mempcpy(to, from, count * sizeof *to);
+    for (size_t i = 0; i < FEW; i += QUAD) { /* The last ones overlap. */
+        const size_t at = i < count - QUAD ? i : count - QUAD;
+        memcpy(to + at, from + at, QUAD * sizeof *to);
+    }
+    return to + count;
+}
+
 void pt_table_row(const pt_table *table, const pt_features *features, size_t t, float *row) {
     assert(t < pt_table_count(table) && pt_table_count(table) - t <= table->capacity);
     for (size_t i = 0; i < features->group_count; i++) {
         const ring *r = &table->rings[i];
         size_t history = features->groups[i].history, known = t < history ? t + 1 : history;
         for (size_t age = 0, place = t % r->rows; age < known; age++) {
-            row = mempcpy(row, values_at(table, r, place), r->width * sizeof *row);
+            row = put_values(row, values_at(table, r, place), r->width);
             place = (place ? place : r->rows) - 1;
         }
         memset(row, 0, (history - known) * r->width * sizeof *row);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "core/train/pruning.h"
 
 enum {
     WATCH_EVERY = 25, /* Reading a step's losses waits for the device, so most steps do not. */
@@ -86,7 +87,11 @@ pt_learner *pt_loop_learner(const pt_run *run, const pt_loop *loop, const float 
     }
     find_groups(groups, loop->roles, param_count);
     pt_learner_options options = {loop->schedule.batch, run->threads, groups, count, NULL};
-    pt_learner *learner = pt_learner_new(run->device, loop->program, params, &options, err);
+    pt_program program;
+    pt_learner *learner = pt_prune_training(&program, loop, params, err)
+                              ? NULL
+                              : pt_learner_new(run->device, &program, params, &options, err);
+    pt_program_free(&program);
     if (!learner && err->code != PT_ERR_DEVICE)
         pt_error_prefix(err, "training.batch is %u", loop->schedule.batch);
     free(groups);

@@ -46,10 +46,13 @@ typedef struct {
     pt_error *err;
 } crew;
 
-static void work(void *context, size_t index, unsigned worker) {
+/* The first fold starts, since too few bars show there. Then come the longest, so that no core is
+ * left alone with one at the end. */
+static void work(void *context, size_t turn, unsigned worker) {
     (void)worker;
     crew *c = context;
     pt_walk_forward *r = c->result;
+    const size_t index = turn ? r->count - turn : 0;
     pthread_mutex_lock(&c->lock);
     const bool wanted = index < c->failed && !r->models[index];
     pthread_mutex_unlock(&c->lock);

@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "core/market/synthetic.h"
 #include "core/train/outlooks.h"
+#include "core/train/pruning.h"
 #include "core/train/train.h"
 #include "tests/support/suite.h"
 
@@ -222,6 +223,34 @@ START_TEST(both_curiosity_models_learn) {
     ck_assert_double_lt(last[1], first[1] / 2);
 }
 
+static void begin_blind(void) {
+    prepare(PT_EDGE_NONE, 0);
+    preset.training.batch = 32;
+    begin("screened");
+}
+
+static int attentions_left(void) {
+    pt_program pruned;
+    pt_test_ok(!pt_prune_training(&pruned, &trainer.loop, trainer.params, &err), &err);
+    int count = 0;
+    for (int i = 0; i < pruned.count; i++) count += pruned.ops[i].kind == PT_OP_ATTEND;
+    pt_program_free(&pruned);
+    return count;
+}
+
+START_TEST(without_inputs_the_encoder_is_left_out_and_no_loss_changes) {
+    double first[3], last[3], whole_first[3], whole_last[3];
+    begin_blind();
+    ck_assert_int_eq(attentions_left(), 0);
+    take_steps(_i ? "opencl" : "cpu", 10, first, last);
+    /* A weight that is not quite 0 keeps all of it. */
+    trainer.params[pt_model_tensor(model, 3, "weight")->offset] = 1e-30f;
+    ck_assert_int_eq(attentions_left(), 2); /* The target network has one too. */
+    take_steps("cpu", 10, whole_first, whole_last);
+    ck_assert_double_eq_tol(first[0], whole_first[0], 1e-4 * whole_first[0]);
+    ck_assert_double_eq_tol(last[0], whole_last[0], 1e-4 * whole_last[0]);
+}
+
 START_TEST(opencl_takes_the_same_steps) {
     double cpu[2][3], device[2][3];
     begin_curious();
@@ -240,5 +269,6 @@ void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, every_position_is_taught_every_action, 1, 4);
     tcase_add_test(tests, curiosity_fades_before_any_checkpoint);
     tcase_add_test(tests, both_curiosity_models_learn);
+    tcase_add_loop_test(tests, without_inputs_the_encoder_is_left_out_and_no_loss_changes, 0, 2);
     tcase_add_test(tests, opencl_takes_the_same_steps);
 }
