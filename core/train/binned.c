@@ -1,5 +1,6 @@
 #include "core/train/binned.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/clamp.h"
@@ -19,6 +20,8 @@ static const uint8_t *bins_of(const pt_binned *s, size_t input) {
     size_t feature = input % s->width, lag = input / s->width;
     return s->bins + feature * pt_binned_bars(s) + s->history - 1 - lag;
 }
+
+static uint8_t pair_cell(uint8_t a, uint8_t b) { return a / MERGED * PAIR_BINS + b / MERGED; }
 
 /* The sum of some residuals, and of their squares. */
 typedef float cell __attribute__((vector_size(2 * sizeof(float))));
@@ -46,7 +49,7 @@ static double score(const pt_binned *s, pt_term t) {
     if (t.a == t.b)
         memcpy(own, a, samples);
     else
-        for (size_t i = 0; i < samples; i++) own[i] = a[i] / MERGED * PAIR_BINS + b[i] / MERGED;
+        for (size_t i = 0; i < samples; i++) own[i] = pair_cell(a[i], b[i]);
     cell cells[CELLS] = {0};
     for (size_t i = 0; i < samples; i++) add_to_cell(&cells[own[i]], residual[i]);
     return score_of_cells(cells);
@@ -82,19 +85,18 @@ void pt_binned_explain(pt_binned *s, pt_term t) {
             s->residual[i] -= (float)(sum[s->cells[i]] / count[s->cells[i]]);
 }
 
-/* Sums the residuals by the bins of four inputs at once. */
+/* Sums the residuals by the bins of four inputs at once. `lone` has each sample as a cell, and is
+ * padded with zeros to whole blocks. */
 static void fill_joint(const pt_binned *s, const uint8_t *const bins[1 + SCREENED_AT_ONCE],
-                       cell joint[JOINT_CELLS]) {
-    for (size_t first = 0; first < s->samples; first += PT_BINNED_BLOCK) {
+                       const cell *lone, cell joint[JOINT_CELLS]) {
+    for (size_t first = 0; first < s->samples; first += PT_BINNED_BLOCK, lone += PT_BINNED_BLOCK) {
         const uint8_t *a = bins[0] + first, *b = bins[1] + first, *c = bins[2] + first,
                       *d = bins[3] + first;
         uint16_t places[PT_BINNED_BLOCK];
         for (size_t i = 0; i < PT_BINNED_BLOCK; i++)
-            places[i] = (uint16_t)((a[i] / MERGED * PAIR_BINS + b[i] / MERGED) * CELLS +
-                                   c[i] / MERGED * PAIR_BINS + d[i] / MERGED);
-        const float *residual = s->residual + first;
-        for (size_t i = 0, count = pt_clamp(s->samples - first, 1, PT_BINNED_BLOCK); i < count; i++)
-            add_to_cell(&joint[places[i]], residual[i]);
+            places[i] = (uint16_t)(pair_cell(a[i], b[i]) * CELLS + pair_cell(c[i], d[i]));
+#pragma GCC unroll 8
+        for (size_t i = 0; i < PT_BINNED_BLOCK; i++) joint[places[i]] += lone[i];
     }
 }
 
@@ -116,6 +118,9 @@ static void sum_margins(const cell *joint, cell cells[SCREENED_AT_ONCE][CELLS]) 
 size_t pt_binned_select(const pt_binned *s, const pt_run *run, pt_term *terms, size_t listed,
                         double threshold) {
     static const double rounding = 0.01;
+    cell *lone = calloc(s->samples + PT_BINNED_BLOCK, sizeof *lone);
+    if (!lone) return listed;
+    for (size_t i = 0; i < s->samples; i++) add_to_cell(&lone[i], s->residual[i]);
     size_t kept = 0;
     for (size_t i = 0, count; i < listed && !pt_run_interrupted(run); i += count) {
         const pt_term *t = &terms[i];
@@ -124,11 +129,12 @@ size_t pt_binned_select(const pt_binned *s, const pt_run *run, pt_term *terms, s
         const uint8_t *bins[1 + SCREENED_AT_ONCE] = {bins_of(s, t->a)};
         for (size_t k = 0; k < SCREENED_AT_ONCE; k++) bins[1 + k] = bins_of(s, t[k % count].b);
         cell joint[JOINT_CELLS] = {0}, cells[SCREENED_AT_ONCE][CELLS] = {0};
-        fill_joint(s, bins, joint);
+        fill_joint(s, bins, lone, joint);
         sum_margins(joint, cells);
         for (size_t k = 0; k < count; k++) {
             if (score_of_cells(cells[k]) > threshold - rounding) terms[kept++] = t[k];
         }
     }
+    free(lone);
     return kept;
 }
