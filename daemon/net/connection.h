@@ -14,7 +14,7 @@ typedef enum {
 } pt_stage;
 
 typedef struct pt_connection {
-    TAILQ_ENTRY(pt_connection) link, touched_link, silent_link;
+    TAILQ_ENTRY(pt_connection) link, touched_link, silent_link, waiting_link;
     pt_hub *hub;
     pt_stage stage;
     bool touched;
@@ -32,7 +32,7 @@ typedef struct pt_connection {
     uv_poll_t poll;
     uv_timer_t timer; /* For the token, a large frame, or the end of lingering. */
 
-    /* While large.call is set, a thread of libuv's pool has these three. */
+    /* While large.call is set, a thread of libuv's pool may have these three. */
     pt_inbox inbox;
     pt_session session;
     struct {

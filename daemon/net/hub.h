@@ -24,6 +24,11 @@ typedef struct {
     pt_connection_list connections, touched;
     pt_connection_list silent; /* Served, but yet to show the token or make a call; oldest first. */
     size_t owed;               /* By all outboxes. */
+    struct {
+        pt_connection_list waiting; /* With a whole frame, for a thread to prepare it. */
+        size_t free_threads;
+        size_t read; /* Bytes, in this turn. */
+    } large;
     bool draining;
     uv_poll_t arrivals;
     uv_timer_t accept_pause, drain_limit;

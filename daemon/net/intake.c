@@ -58,9 +58,23 @@ static void prepare_large(uv_work_t *work) {
     pt_arena_free(&arena);
 }
 
+static void on_large_prepared(uv_work_t *work, int status);
+
+/* Hardly more frames than cores, so that a thread soon sleeps. If it always found another, the loop
+ * could wait for its core until the scheduler's next tick. */
+static void hand_out_large(pt_hub *hub) {
+    pt_connection *c = TAILQ_FIRST(&hub->large.waiting);
+    if (!c || !hub->large.free_threads) return;
+    hub->large.free_threads--;
+    TAILQ_REMOVE(&hub->large.waiting, c, waiting_link);
+    uv_queue_work(hub->loop, &c->large.work, prepare_large, on_large_prepared);
+}
+
 static void on_large_prepared(uv_work_t *work, int status) {
     (void)status;
     pt_connection *c = work->data;
+    c->hub->large.free_threads++;
+    hand_out_large(c->hub);
     pt_call *call = c->large.call;
     c->large.call = NULL;
     if (c->stage == PT_CLOSED)
@@ -82,7 +96,8 @@ static void take_frame(pt_connection *c) {
         c->references++;
         c->large.call = call;
         c->large.terms = hub->terms;
-        uv_queue_work(hub->loop, &c->large.work, prepare_large, on_large_prepared);
+        TAILQ_INSERT_TAIL(&hub->large.waiting, c, waiting_link);
+        hand_out_large(hub);
     } else {
         prepare(c, &hub->terms, &hub->arena, call);
         start(c, call);

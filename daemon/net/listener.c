@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/host.h"
 #include "daemon/base/log.h"
 #include "daemon/base/thread.h"
 #include "daemon/net/intake.h"
@@ -59,6 +60,7 @@ static void stay_awake(uv_idle_t *idle) { (void)idle; }
 
 static void on_turn(uv_prepare_t *turn) {
     pt_hub *hub = turn->data;
+    hub->large.read = 0;
     pt_dispatch_flush(hub->dispatch);
     pt_polling_advance(hub);
     if (hub->journal) pt_journal_flush(hub->journal);
@@ -144,6 +146,8 @@ pt_code pt_listener_open(pt_hub *hub, uv_loop_t *loop, int listener, const pt_co
     TAILQ_INIT(&hub->connections);
     TAILQ_INIT(&hub->touched);
     TAILQ_INIT(&hub->silent);
+    TAILQ_INIT(&hub->large.waiting);
+    hub->large.free_threads = pt_host_cores() + 1;
     pt_call_pool_init(&hub->pool, &service->large_memory);
     hub->pool.discard = discard;
     hub->pool.context = loop;

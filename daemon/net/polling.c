@@ -5,15 +5,20 @@
 
 /* The most that a client may send over TLS before the token, handshake included. */
 enum { STRANGER_TLS = 16 << 10 };
+/* Of all large frames together. The rest is left for later turns, so that short calls get theirs.
+ */
+enum { LARGE_BYTES_A_TURN = 512 << 10 };
 
 /* Reads once, if the frames so far leave room for more. Returns false if the socket has broken. */
 static bool receive(pt_connection *c) {
     if (!pt_intake_run(c)) return true;
+    if (c->inbox.large && c->hub->large.read >= LARGE_BYTES_A_TURN) return true;
     size_t size;
     uint8_t *room = pt_inbox_room(&c->inbox, &c->hub->spare, &size);
     ssize_t got = room ? pt_transport_read(&c->transport, room, size) : PT_TRANSPORT_BROKEN;
     if (got > 0) {
         c->inbox.end += (size_t)got;
+        if (c->inbox.large) c->hub->large.read += (size_t)got;
         c->received_ns = pt_clock_ns();
         pt_intake_run(c);
         pt_connection_touch(c);

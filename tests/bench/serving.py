@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import select
 import shutil
 import statistics
 import subprocess
@@ -75,10 +76,12 @@ def _reconnections() -> Iterator[Row]:
         flags = ["--server", daemon.address, "--streams", "1000", "--connections", "100"]
         command = ["pareto", "bench", "--model", "base", *flags, "--silences", "0"]
         waits = []
-        with subprocess.Popen([*command, "--seconds", "0.1"], stdout=subprocess.DEVNULL) as load:
-            while load.poll() is None:
-                time.sleep(0.001)
+        with subprocess.Popen([*command, "--seconds", "0.1"], stdout=subprocess.PIPE) as load:
+            assert load.stdout
+            next(line for line in load.stdout if line.startswith(b"decide"))
+            while not select.select([load.stdout], [], [], 0.001)[0]:  # Until its next result.
                 waits.append(once(partial(decide, client, MODEL)))
+            load.communicate()
     yield Row("1,000 `base` streams reconnect with all of `bars_wanted`", times["reconnect"])
     yield Row("... a short call meanwhile, at p99", statistics.quantiles(waits, n=100)[-1])
     yield Row("... the slowest", max(waits))
