@@ -75,6 +75,7 @@ def _reconnections() -> Iterator[Row]:
         times = _bench(daemon, 1000, model="base")
         flags = ["--server", daemon.address, "--streams", "1000", "--connections", "100"]
         command = ["pareto", "bench", "--model", "base", *flags, "--silences", "0"]
+        decide(client, MODEL)
         waits = []
         with subprocess.Popen([*command, "--seconds", "0.1"], stdout=subprocess.PIPE) as load:
             assert load.stdout
