@@ -80,6 +80,7 @@ static const Pareto__V1__Response *hang_up(pareto_client *client, pareto_error *
 
 static const Pareto__V1__Response *receive(pareto_client *client, pareto_error *err) {
     size_t size;
+    pt_link_expect_answer(client->link);
     const uint8_t *body = pt_link_receive(client->link, &size, client->deadline_ns, err);
     if (!body) return NULL;
     pt_error cause;

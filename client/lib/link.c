@@ -124,6 +124,8 @@ static pareto_code gather(pt_link *link, size_t size, pareto_error *err) {
     return link->end < size ? err->code : PARETO_OK;
 }
 
+void pt_link_expect_answer(pt_link *link) { link->sock.spin.wanted = true; }
+
 const uint8_t *pt_link_receive(pt_link *link, size_t *size, uint64_t deadline_ns,
                                pareto_error *err) {
     begin(link, deadline_ns, err);

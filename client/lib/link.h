@@ -14,6 +14,8 @@ void pt_link_free(pt_link *link);
 pareto_code pt_link_connect(pt_link *link, uint64_t deadline_ns, pareto_error *err);
 pareto_code pt_link_send(pt_link *link, const uint8_t *frames, size_t size, uint64_t deadline_ns,
                          pareto_error *err);
+/* Says that the next frame answers a lone request, so that it is worth waiting for awake. */
+void pt_link_expect_answer(pt_link *link);
 /* Lends the body of the next frame until the link is used again; NULL on failure. */
 const uint8_t *pt_link_receive(pt_link *link, size_t *size, uint64_t deadline_ns,
                                pareto_error *err);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clamp.h"
 #include "base/clock.h"
 
 /* The socket blocks for this long at a time. Unlike poll, that checks the deadline without adding
@@ -70,9 +71,30 @@ size_t pt_socket_send(const pt_socket *sock, const void *bytes, size_t size) {
     return (size_t)sent;
 }
 
-size_t pt_socket_receive(const pt_socket *sock, void *bytes, size_t size) {
+/* Sleeping and being woken take longer than a nearby daemon does, so an answer is first waited for
+ * awake. That stops while it does not pay: with a far daemon, a slow model, or no core to spare. */
+static ssize_t receive(pt_socket *sock, void *bytes, size_t size) {
+    enum { SPIN_NS = 400000, FEWEST_SKIPS = 8, MOST_SKIPS = 4096 };
+    const bool wanted = sock->spin.wanted;
+    sock->spin.wanted = false;
+    if (wanted && sock->spin.skips) {
+        sock->spin.skips--;
+    } else if (wanted) {
+        for (const uint64_t until_ns = pt_clock_ns() + SPIN_NS; pt_clock_ns() < until_ns;) {
+            const ssize_t received = recv(sock->fd, bytes, size, MSG_DONTWAIT);
+            if (received < 0 && errno == EAGAIN) continue;
+            sock->spin.distrust -= sock->spin.distrust > 0;
+            return received;
+        }
+        sock->spin.skips = sock->spin.distrust =
+            (uint32_t)pt_clamp(4 * (size_t)sock->spin.distrust, FEWEST_SKIPS, MOST_SKIPS);
+    }
+    return recv(sock->fd, bytes, size, 0);
+}
+
+size_t pt_socket_receive(pt_socket *sock, void *bytes, size_t size) {
     ssize_t received;
-    while ((received = recv(sock->fd, bytes, size, 0)) < 0)
+    while ((received = receive(sock, bytes, size)) < 0)
         if (!keep_waiting(sock, sock->deadline_ns, "receive an answer")) return 0;
     if (!received) pt_failure(sock->err, PARETO_UNAVAILABLE, "the server closed the connection");
     return (size_t)received;
