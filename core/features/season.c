@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clamp.h"
+#include "base/prefetch.h"
 
 /* The stored whole numbers that stand for 1. */
 enum { RANGE_ONE = 16, CHANGE_ONE = 32, VOLUME_ONE = 32, GAP_ONE = 255 };
@@ -33,6 +34,11 @@ void pt_season_store(const pt_season_clock *clock, pt_season_memory *m, pt_seaso
         m->volume[i] = (int8_t)quantise(bar.volume, VOLUME_ONE, -INT8_MAX, INT8_MAX);
         m->gap[i] = (uint8_t)quantise(bar.gap, GAP_ONE, 0, UINT8_MAX);
     }
+}
+
+void pt_season_prefetch(const pt_season_memory *m) {
+    const size_t from = offsetof(pt_season_memory, links.day_back);
+    pt_prefetch((const char *)m + from, sizeof *m - from);
 }
 
 /* A walk back through the bars of one time of the day or of the week. */

@@ -55,6 +55,8 @@ typedef struct {
 /* Stores the bar that the clock has just taken in. */
 void pt_season_store(const pt_season_clock *clock, pt_season_memory *memory, pt_season_bar bar);
 pt_season_next pt_season_of_next(const pt_season_clock *clock, const pt_season_memory *memory);
+/* Asks the processor for what these read most of. */
+void pt_season_prefetch(const pt_season_memory *memory);
 /* The profiles around the newest bar, moved `later` bars on. */
 void pt_season_around(const pt_season_clock *clock, const pt_season_memory *memory, uint32_t later,
                       pt_season *season);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/host.h"
+#include "base/prefetch.h"
 #include "core/features/jump.h"
 
 /* All that must be copied to go back to an earlier bar. */
@@ -159,8 +160,17 @@ static void push(pt_table *table, const pt_features *f, const pt_bar *bar, size_
     units->strange_input = strange;
 }
 
+/* A stream has mostly left the cache by its next bar, whose season reaches all over it. */
+static void prefetch(const pt_table *table, const pt_features *features) {
+    if (table->capacity > 1 || !pt_table_count(table)) return;
+    pt_prefetch(table, table->memory_at);
+    if (volatility_bytes(features))
+        pt_season_prefetch(&((pt_volatility_memory *)part(table, table->memory_at))->season);
+}
+
 void pt_table_append(pt_table *table, const pt_features *features, const pt_bar *bars,
                      size_t count) {
+    prefetch(table, features);
     for (size_t i = 0; i < count; i++) {
         size_t later = count - 1 - i, t = pt_table_count(table);
         if (later < PT_TABLE_OPEN_BARS) {
