@@ -160,17 +160,14 @@ static void push(pt_table *table, const pt_features *f, const pt_bar *bar, size_
     units->strange_input = strange;
 }
 
-/* A stream has mostly left the cache by its next bar, whose season reaches all over it. */
-static void prefetch(const pt_table *table, const pt_features *features) {
-    if (table->capacity > 1 || !pt_table_count(table)) return;
+void pt_table_prefetch(const pt_table *table) {
     pt_prefetch(table, table->memory_at);
-    if (volatility_bytes(features))
+    if (table->bytes > table->memory_at)
         pt_season_prefetch(&((pt_volatility_memory *)part(table, table->memory_at))->season);
 }
 
 void pt_table_append(pt_table *table, const pt_features *features, const pt_bar *bars,
                      size_t count) {
-    prefetch(table, features);
     for (size_t i = 0; i < count; i++) {
         size_t later = count - 1 - i, t = pt_table_count(table);
         if (later < PT_TABLE_OPEN_BARS) {

@@ -28,6 +28,9 @@ pt_table *pt_table_of(const pt_features *features, const pt_bar *bars, size_t co
 /* Whether it holds the values that these features need. Every call below requires that. */
 bool pt_table_serves(const pt_table *table, const pt_features *features);
 
+/* Asks the processor for what the next bar reads, which has mostly left the cache since the last.
+ */
+void pt_table_prefetch(const pt_table *table);
 /* Takes in checked bars that follow those it has. */
 void pt_table_append(pt_table *table, const pt_features *features, const pt_bar *bars,
                      size_t count);

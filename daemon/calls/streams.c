@@ -12,12 +12,14 @@ typedef struct {
     uint32_t seconds;                             /* With all bars. */
 } timeframes;
 
-/* One allocation: this, the name and the symbol, then the table. */
-typedef struct {
+/* One allocation: this, the name and the symbol, any rule, then the table. */
+typedef struct pt_stream {
     const char *name, *symbol;
+    struct pt_stream *successor; /* Asked about after this one, while `ended` was as below. */
+    uint64_t ended;
     pt_table *table;
     timeframes times;
-    pt_stream_rule rule;
+    pt_stream_rule *rule; /* NULL if no model with these features can forecast. */
     pt_following *followings;
     pt_parking *parking; /* Where they go when it ends. */
     uint32_t timeframe_seconds;
@@ -31,6 +33,19 @@ static int by_name(const void *a, const void *b) {
 
 static stream **find(const pt_streams *streams, const char *name) {
     return tfind(&(stream){.name = name}, &streams->tree, by_name);
+}
+
+/* A client asks about its streams in the same order at each bar, and by then the tree has left the
+ * cache. */
+static stream *find_next(pt_streams *streams, const char *name) {
+    stream *last = streams->last;
+    stream *s = last && last->ended == streams->ended ? last->successor : NULL;
+    if (!s || strcmp(s->name, name) != 0) {
+        stream **place = find(streams, name);
+        s = place ? *place : NULL;
+    }
+    if (last) last->successor = s, last->ended = streams->ended;
+    return streams->last = s;
 }
 
 static pt_follower_key key_of(const pt_series *series) {
@@ -48,19 +63,29 @@ static void stream_free(void *memory) {
     free(s);
 }
 
+static void end(pt_streams *streams, stream *s) {
+    streams->ended++;
+    streams->last = NULL;
+    stream_free(s);
+}
+
 static stream *stream_new(const pt_series *series, pt_parking *parking) {
     size_t name = strlen(series->stream) + 1, symbol = strlen(series->symbol) + 1;
     size_t head = sizeof(stream) + name + symbol;
     head += -head % _Alignof(double);
-    size_t bytes = head + pt_table_bytes(series->forecaster->features, 1);
+    const pt_features *features = series->forecaster->features;
+    size_t rule = features->unit == PT_UNIT_VOLATILITY ? sizeof(pt_stream_rule) : 0;
+    size_t bytes = head + rule + pt_table_bytes(features, 1);
     stream *s = malloc(bytes);
     if (!s) return NULL;
     s->name = memcpy(s->text, series->stream, name);
     s->symbol = memcpy(s->text + name, series->symbol, symbol);
-    s->table = pt_table_init((char *)s + head, series->forecaster->features, 1);
+    s->table = pt_table_init((char *)s + head + rule, features, 1);
     s->timeframe_seconds = series->forecaster->market.timeframe_seconds;
-    s->rule = (pt_stream_rule){0};
+    s->rule = rule ? memset((char *)s + head, 0, rule) : NULL;
     s->parking = parking;
+    s->successor = NULL;
+    s->ended = 0;
     const pt_follower_key key = key_of(series);
     s->bytes = bytes + pt_following_bytes(&key);
     if ((s->followings = pt_following_new(&key))) return s;
@@ -84,7 +109,7 @@ static pt_code enter(pt_streams *streams, stream *s, size_t most, pt_error *err)
     streams->bytes += s->bytes - freed;
     streams->count += !old;
     *place = s;
-    stream_free(old);
+    if (old) end(streams, old);
     return PT_OK;
 }
 
@@ -178,7 +203,7 @@ static size_t resume(stream *s, const pt_series *series) {
 
 const pt_table *pt_streams_take(pt_streams *streams, const pt_series *series, size_t most,
                                 pt_following **following, pt_live_call *call, pt_error *err) {
-    stream **place = find(streams, series->stream), *s = place ? *place : NULL;
+    stream *s = find_next(streams, series->stream);
     const char *why = obstacle(s, series);
     uint32_t needed = series->forecaster->market.bars_needed;
     if (why && (series->continues || series->count < needed)) {
@@ -206,9 +231,10 @@ const pt_table *pt_streams_take(pt_streams *streams, const pt_series *series, si
     f->newest.time = last->time;
     f->newest.open = last->open;
     f->newest.close = last->close;
-    pt_stream_rule_take(&s->rule, first, series->bars, series->count, &key, call);
+    if (s->rule) pt_stream_rule_take(s->rule, first, series->bars, series->count, &key, call);
     f->users++;
     *following = f;
+    pt_table_prefetch(s->table);
     pt_table_append(s->table, series->forecaster->features, series->bars, series->count);
     return s->table;
 }
@@ -220,7 +246,7 @@ void pt_streams_forget(pt_streams *streams, const char *name) {
     pt_budget_give(streams->memory, s->bytes);
     streams->bytes -= s->bytes;
     streams->count--;
-    stream_free(s);
+    end(streams, s);
 }
 
 void pt_streams_free(pt_streams *streams) {

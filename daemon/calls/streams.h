@@ -11,6 +11,8 @@ typedef struct {
     pt_budget *memory;
     pt_parking *parking;
     void *tree;
+    struct pt_stream *last; /* That was asked about. */
+    uint64_t ended;         /* Streams so far. */
     size_t count, bytes;
 } pt_streams;
 

@@ -1,3 +1,4 @@
+#include "base/random.h"
 #include "tests/daemon/fixture.h"
 
 static response *send_bars(int fd, const char *stream, size_t from, size_t count) {
@@ -166,7 +167,27 @@ START_TEST(a_forgotten_stream_gives_back_its_place_and_its_memory) {
     expect_clean_stop(&daemon);
 }
 
+/* Mostly in turn, which the daemon comes to expect; now and then out of turn, or ended. */
+START_TEST(streams_in_any_order_keep_their_own_bars) {
+    enum { STREAMS = 4 };
+    int fd = connect_trader(NULL, NULL);
+    size_t firsts[STREAMS] = {0}, counts[STREAMS] = {0};
+    uint64_t random = (uint64_t)_i;
+    for (size_t call = 0, s = 0; call < 120; call++) {
+        s = (s + (pt_random_below(&random, 5) ? 1 : pt_random_below(&random, STREAMS))) % STREAMS;
+        const char *name = pt_test_format("%zu", s);
+        const bool anew = !counts[s] || pt_random_below(&random, 10) == 0;
+        if (anew) firsts[s] = s + 7 * (firsts[s] == s), counts[s] = NEEDED - 1;
+        const size_t count = ++counts[s], sent = anew ? count : 2;
+        request *r = decide("trader", name, some_bars() + firsts[s] + count - sent, sent);
+        r->forget = &r->decide->stream;
+        r->n_forget = anew && _i % 2;
+        ck_assert(same_answer(pt_test_call(fd, r), send_bars(fd, "", firsts[s], count)));
+    }
+}
+
 void pt_test_add(TCase *tests) {
+    tcase_add_loop_test(tests, streams_in_any_order_keep_their_own_bars, 0, 4);
     tcase_add_test(tests, a_forgotten_stream_gives_back_its_place_and_its_memory);
     tcase_add_loop_test(tests, pipelined_bars_answer_as_the_whole_history_does, 0, 2);
     tcase_add_test(tests, a_retry_is_harmless_and_a_revised_bar_counts);
