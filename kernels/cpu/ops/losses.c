@@ -104,7 +104,7 @@ static void cross_entropy(const pt_cpu_call *c) {
         const size_t label = (size_t)c->in[1][t];
         const float *logits = c->in[0] + t * n;
         float highest, *dlogits = gradient_at(c, 0, t * n);
-        const float sum = exponentials(NULL, logits, n, &highest);
+        const float sum = exponentials(logits, n, &highest);
         c->out[t] = logf(sum) + (highest - logits[label]);
         if (!dlogits) continue;
         for (size_t i = 0; i < n; i += LANES)

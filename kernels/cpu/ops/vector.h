@@ -141,8 +141,8 @@ INLINE vec vcospi(vec x) {
     return (vec)((uvec)cosine ^ ((uvec)whole << 31));
 }
 
-/* Returns the sum of exp(x - highest), and writes the terms unless out is NULL. */
-INLINE float exponentials(float *out, const float *x, size_t n, float *highest) {
+/* Returns the sum of exp(x - highest). */
+INLINE float exponentials(const float *x, size_t n, float *highest) {
     vec tops = splat(x[0]), sum = {0};
     for (size_t i = 0; i < n; i += LANES) tops = vmax(tops, pick(within(i, n), load(x + i), tops));
     UNROLLED for (int i = 1; i < LANES / 4; i++) {
@@ -150,11 +150,7 @@ INLINE float exponentials(float *out, const float *x, size_t n, float *highest) 
     }
     tops = vmax(zip_low(tops, tops), zip_high(tops, tops));
     const float top = vmax(zip_low(tops, tops), zip_high(tops, tops))[0];
-    for (size_t i = 0; i < n; i += LANES) {
-        vec e = only(within(i, n), vexp(load(x + i) - top));
-        if (out) store_at(out, i, n, e);
-        sum += e;
-    }
+    for (size_t i = 0; i < n; i += LANES) sum += only(within(i, n), vexp(load(x + i) - top));
     *highest = top;
     return lane_sum(sum);
 }
