@@ -127,6 +127,7 @@ typedef struct {
         } input;
         struct {
             size_t mean, variance;
+            uint32_t first; /* x is read from this float on. Only pt_cpu_fuse sets it. */
         } normalize;
         struct {
             uint32_t vocabulary;

@@ -75,6 +75,9 @@ bool pt_cpu_fuse(pt_program *program, float *params) {
         const pt_op *x = &program->ops[op->in[0]];
         if (follows_widening(op, x)) {
             ok = compose(op, x, params);
+        } else if (op->kind == PT_OP_NORMALIZE && x->kind == PT_OP_SLICE) {
+            op->normalize.first = x->slice.first;
+            op->in[0] = x->in[0];
         } else if (can_interleave(program, op)) {
             op->attend.interleaved = true;
             ok = interleave(&op->attend, params + x->weight, x->linear.window) &&

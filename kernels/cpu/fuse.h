@@ -1,4 +1,4 @@
-/* kernels/cpu/fuse.h: rearranged matrices that give the same outputs for less work, in inference.
+/* kernels/cpu/fuse.h: operations joined, and matrices rearranged, for less work in inference.
  */
 #pragma once
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clamp.h"
 #include "kernels/cpu/fuse.h"
 #include "kernels/cpu/memory.h"
 
@@ -26,6 +27,12 @@ typedef struct {
 } pruner;
 
 static size_t length(span s) { return s.to - s.from; }
+
+/* The part of s among `count` floats from `first`, counted from there. */
+static span within(span s, size_t first, size_t count) {
+    return (span){pt_clamp(s.from, first, first + count) - first,
+                  pt_clamp(s.to, first, first + count) - first};
+}
 
 static size_t input_size(const pruner *p, const pt_op *op, int k) {
     return pt_op_size(&p->program.ops[op->in[k]]);
@@ -81,6 +88,7 @@ static span find_varying(const pruner *p, const pt_op *op, span *reads) {
     if (op->kind == PT_OP_INPUT) return all;
     span x = p->values[op->in[0]].varies;
     const span y = op->in[1] == PT_NONE ? (span){0} : p->values[op->in[1]].varies;
+    if (op->kind == PT_OP_NORMALIZE) x = within(x, op->normalize.first, op->width);
     if (op->kind == PT_OP_NORMALIZE || is_dense(p, op)) {
         while (length(x) && ignores(p, op, x.from)) x.from++;
         while (length(x) && ignores(p, op, x.to - 1)) x.to--;

@@ -47,13 +47,16 @@ INLINE void measure(group g, const float *x, const float *y) {
         store(g.scale + t, 1 / vsqrt(load(g.scale + t) * share + PT_NORM_EPSILON));
 }
 
+/* From the last vector back, so that what it writes past a token's end is overwritten. */
 INLINE void forward_group(const pt_cpu_call *restrict c, group g, size_t at) {
-    const float *weight = c->params + c->op->weight, *bias = c->params + c->op->bias;
-    float *out = c->out + at;
-    for (size_t t = 0; t < g.count; t++, out += g.width)
-        for (size_t i = 0; i < g.span; i += LANES) /* The next token overwrites any excess. */
-            store(out + i, mad(load(g.centred + t * g.span + i) * g.scale[t], load(weight + i),
-                               load(bias + i)));
+    for (size_t i = g.span; i;) {
+        i -= LANES;
+        const vec weight = load(c->params + c->op->weight + i);
+        const vec bias = load(c->params + c->op->bias + i);
+        float *out = c->out + at + i;
+        for (size_t t = 0; t < g.count; t++, out += g.width)
+            store(out, mad(load(g.centred + t * g.span + i) * g.scale[t], weight, bias));
+    }
 }
 
 /* Turns dout into the gradient of x + y, and sums those of weight and bias after `centred`. */

@@ -10,30 +10,45 @@ static void repack(const pt_op *op, float *inverse, const float *params) {
         inverse[i] = variance[i] > 0 ? (float)(1 / sqrt((double)variance[i])) : 0;
 }
 
-INLINE vec z_score(const pt_cpu_call *c, size_t row, size_t i) {
-    const float *x = c->in[0] + row * c->op->width, *mean = c->params + c->op->normalize.mean;
-    return (load(x + i) - load(mean + i)) * load(c->prepared + i);
+/* One vector of the inputs, in all rows. */
+typedef struct {
+    const float *x;
+    size_t stride;
+    vec mean, inverse;
+} column;
+
+INLINE column column_at(const pt_cpu_call *c, size_t i) {
+    return (column){c->in[0] + c->op->normalize.first + i, c->in_size[0],
+                    load(c->params + c->op->normalize.mean + i), load(c->prepared + i)};
 }
 
+INLINE vec z_score(column x, size_t row) {
+    return (load(x.x + row * x.stride) - x.mean) * x.inverse;
+}
 INLINE vec limited(vec z) { return clamp(z, -PT_NORMALIZE_LIMIT, PT_NORMALIZE_LIMIT); }
 
+/* From the last column back, so that what it writes past a row's end is overwritten. */
 static void forward(const pt_cpu_call *restrict c) {
-    const size_t n = c->op->width;
-    const float *weight = c->params + c->op->weight, *bias = c->params + c->op->bias;
-    for (size_t row = 0; row < c->rows; row++)
-        for (size_t i = 0; i < n; i += LANES)
-            store(c->out + row * n + i,
-                  mad(limited(z_score(c, row, i)), load(weight + i), load(bias + i)));
+    const size_t n = c->op->width, rows = c->rows;
+    for (size_t i = padded(n); i;) {
+        const column x = column_at(c, i -= LANES);
+        const vec weight = load(c->params + c->op->weight + i);
+        const vec bias = load(c->params + c->op->bias + i);
+        float *y = c->out + i;
+        for (size_t row = 0; row < rows; row++)
+            store(y + row * n, mad(limited(z_score(x, row)), weight, bias));
+    }
 }
 
 static void backward(const pt_cpu_call *restrict c) {
     const pt_op *op = c->op;
     const size_t n = op->width;
     for (size_t i = 0; i < n; i += LANES) {
-        const vec slope = load(c->params + op->weight + i) * load(c->prepared + i);
+        const column x = column_at(c, i);
+        const vec slope = load(c->params + op->weight + i) * x.inverse;
         vec dweight = {0}, dbias = {0};
         for (size_t row = 0; row < c->rows; row++) {
-            const vec z = z_score(c, row, i), dy = load(c->dout + row * n + i);
+            const vec z = z_score(x, row), dy = load(c->dout + row * n + i);
             dweight = mad(dy, limited(z), dweight);
             dbias += dy;
             if (c->din[0])
