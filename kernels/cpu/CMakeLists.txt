@@ -14,7 +14,7 @@ pt_sources(ops ops/*.c)
 foreach(isa IN LISTS isas)
   add_library(cpu_${isa} OBJECT ${ops})
   # Only explicit multiply-adds fuse, so every tile shape rounds alike.
-  target_compile_options(cpu_${isa} PRIVATE ${flags_${isa}} -DPT_ISA=${isa} -ffp-contract=off
+  target_compile_options(cpu_${isa} PRIVATE -O3 ${flags_${isa}} -DPT_ISA=${isa} -ffp-contract=off
                                             -fno-math-errno -fno-stack-protector)
   # These checks would keep a product's sums out of registers, and make training five times as slow.
   if(PT_SANITIZE MATCHES address)

@@ -28,6 +28,7 @@ typedef struct {
     const uint32_t *lengths; /* Ragged rows only, as are the two counts of tokens. */
     size_t tokens_before, tokens;
     uint32_t seed;
+    const float *input; /* Value 0, where it is read in place; else NULL. */
 } tile;
 
 static bool prepare_alike(const pt_op *a, const pt_op *b) {
@@ -126,6 +127,15 @@ static size_t tokens_of(const tile *t, const pt_op *op) {
 
 static size_t floats_of(const tile *t, const pt_op *op) { return tokens_of(t, op) * op->width; }
 
+static const float *value_of(const pt_cpu_plan *p, const tile *t, int i) {
+    return i == 0 && t->input ? t->input : t->work + p->layout.places[i].value;
+}
+
+static const float *input_of(const pt_batch *batch, const tile *t, const pt_op *op) {
+    const size_t before = t->lengths ? t->tokens_before : t->first * op->tokens;
+    return batch->inputs[op->input.index] + before * op->width;
+}
+
 /* Fills the call in place: a copy would have to wait for all the last operation's stores. */
 static inline void set_call(pt_cpu_call *call, const pt_cpu_plan *p, const tile *t, int i) {
     const pt_cpu_place *place = &p->layout.places[i];
@@ -140,7 +150,7 @@ static inline void set_call(pt_cpu_call *call, const pt_cpu_plan *p, const tile 
     call->scratch = t->work + p->layout.scratch;
     if (place->trained) call->saved = t->work + place->saved;
     for (int k = 0; k < PT_OP_INPUTS && op->in[k] != PT_NONE; k++)
-        call->in[k] = t->work + p->layout.places[op->in[k]].value;
+        call->in[k] = value_of(p, t, op->in[k]);
 }
 
 static void forward_chain(const pt_cpu_plan *p, const tile *t, int first) {
@@ -170,10 +180,8 @@ static void forward(const pt_cpu_plan *p, const pt_batch *batch, const tile *t) 
             pt_cpu_call call;
             set_call(&call, p, t, i);
             p->stages[i].kernel->forward(&call);
-        } else if (batch) {
-            const size_t before = t->lengths ? t->tokens_before : t->first * op->tokens;
-            memcpy(t->work + p->layout.places[i].value,
-                   batch->inputs[op->input.index] + before * op->width,
+        } else if (batch && (i || !t->input)) {
+            memcpy(t->work + p->layout.places[i].value, input_of(batch, t, op),
                    floats_of(t, op) * sizeof(float));
         }
     }
@@ -182,9 +190,12 @@ static void forward(const pt_cpu_plan *p, const pt_batch *batch, const tile *t) 
 void pt_cpu_plan_infer(const pt_cpu_plan *p, float *work, const pt_batch *batch, float *out) {
     const int last = p->program.count - 1;
     for (tile t = {.work = work}; next_tile(p, batch, batch->rows, &t);) {
+        /* Later rows, where there are enough, stand in for the slack. */
+        const size_t later = (batch->rows - t.first - t.rows) * p->program.ops->width;
+        t.input = later >= PT_CPU_SLACK ? input_of(batch, &t, p->program.ops) : NULL;
         forward(p, batch, &t);
-        out = mempcpy(out, work + p->layout.places[last].value,
-                      floats_of(&t, &p->program.ops[last]) * sizeof *out);
+        out =
+            mempcpy(out, value_of(p, &t, last), floats_of(&t, &p->program.ops[last]) * sizeof *out);
     }
 }
 
