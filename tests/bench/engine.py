@@ -62,7 +62,7 @@ def _rows(name: str) -> Iterator[Item]:
     single = Row(f"{describe(name)}, one decision", *_pair(name, 1, 1))
     work = f"{describe(name)}, a decision in batches of {best}"
     batched = Row(work, *_pair(name, best, peer_best))
-    if name not in (MODEL, *FORECASTERS):
+    if name not in (MODEL, "base", "default"):
         yield from (single, batched)
         return
     arithmetic, reading = _limits(name)

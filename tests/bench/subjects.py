@@ -57,7 +57,8 @@ TRADERS = {
         [conv(12, 12, 22), *blocks(22, 3, 7, 45, keep=0.25), dense(52, "sigmoid")], 33, 19
     ),
 }
-FORECASTERS = ("base", "default")  # Their features are not those of `states`.
+# Their features are not those of `states`.
+FORECASTERS = ("base", "default", "default_no_edge")
 
 
 @cache
@@ -121,6 +122,10 @@ def trader(name: str) -> Path:
         brief = "inputs.use=all,training.steps=20,training.checks=1"
         flags = ["--symbol", "EURUSD", "--backend", "cpu", "--set", brief]
         pareto("train", "--bars", _bar_file(), "--out", path, *flags)
+        return path
+    if name == "default_no_edge":  # As on nearly all real markets, no input is selected.
+        (noise := SCRATCH / "noise.csv").write_text(pareto("synth", "--edge", "none"))
+        pareto("train", "--bars", noise, "--out", path, "--symbol", "EURUSD", "--backend", "cpu")
         return path
     if (TRAINED / path.name).exists():
         return Path(shutil.copyfile(TRAINED / path.name, path))
