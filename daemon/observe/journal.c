@@ -1,6 +1,7 @@
 #include "daemon/observe/journal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +11,7 @@
 #include "daemon/base/thread.h"
 #include "daemon/observe/journal_file.h"
 #include "daemon/observe/record.h"
+#include "daemon/observe/syncer.h"
 
 enum {
     REST_US = 10000, /* Between rounds, so that a busy loop seldom has to wake the writer. */
@@ -30,7 +32,8 @@ struct pt_journal {
     pthread_t thread;
 
     /* The writer's. */
-    int fd;
+    int fd; /* Its number never changes, since the syncer has it too. */
+    pt_syncer *syncer;
     bool failing, losing;
     uint64_t lost_seen;
     char path[PATH_MAX], spool_path[PATH_MAX + 16];
@@ -76,16 +79,21 @@ static void drop(pt_journal *j, pt_spool_place place, pt_metric *counter) {
 static void drop_written(pt_journal *j, const batch *b, size_t bytes) {
     size_t lines = 0;
     while (lines < b->count && b->ends[lines] <= bytes) lines++;
-    if (lines) drop(j, b->after[lines - 1], &j->metrics->journal_written);
+    if (!lines) return;
+    pt_syncer_mark(j->syncer);
+    drop(j, b->after[lines - 1], &j->metrics->journal_written);
 }
 
 static pt_code reopen(pt_journal *j, pt_error *err) {
     int fd = pt_journal_file_open(j->path, err);
     if (fd < 0) return err->code;
     pt_journal_file_end_line(fd, j->path);
-    close(j->fd);
-    j->fd = fd;
-    return PT_OK;
+    pt_syncer_sync(j->syncer);
+    pt_code rc = PT_OK;
+    if (dup3(fd, j->fd, O_CLOEXEC) < 0)
+        rc = pt_fail(err, PT_ERR_IO, "open %s: %s", j->path, strerror(errno));
+    close(fd);
+    return rc;
 }
 
 static pt_code append(pt_journal *j, const batch *b, pt_error *err) {
@@ -168,9 +176,11 @@ static void *run(void *journal) {
         pt_spool_prepare(&j->spool, head);
         if (head.number != j->spool.tail.number) write_batch(j, head);
         bool caught_up = head.number == j->spool.tail.number;
-        if (closing && (caught_up || j->failing)) return NULL;
+        if (closing && (caught_up || j->failing)) break;
         if (caught_up && !j->metrics->journal_waiting) usleep(REST_US);
     }
+    pt_syncer_stop(j->syncer); /* Here, where a disk that hangs cannot hold up the exit. */
+    return NULL;
 }
 
 /* The last process may have died within a write, or just after it. */
@@ -194,8 +204,11 @@ static pt_code recover(pt_journal *j, pt_error *err) {
 static pt_code begin(pt_journal *j, size_t buffer_bytes, pt_error *err) {
     if (pt_spool_open(&j->spool, j->spool_path, buffer_bytes, pt_record_layout(), err) != PT_OK)
         return err->code;
-    if (recover(j, err) == PT_OK && pt_thread_start(&j->thread, "journal", run, j, err) == PT_OK)
+    j->syncer = pt_syncer_start(j->fd, j->path, err);
+    if (j->syncer && recover(j, err) == PT_OK &&
+        pt_thread_start(&j->thread, "journal", run, j, err) == PT_OK)
         return PT_OK;
+    if (j->syncer) pt_syncer_stop(j->syncer);
     pt_spool_close(&j->spool);
     return err->code;
 }
