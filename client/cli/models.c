@@ -78,9 +78,10 @@ static void print_purpose(const pareto_model *model, const pareto_model_details 
     }
 }
 
-/* A line for each market. */
+/* A line for each market. Each ends with a time, whereas a symbol may hold "; " too. */
 static void print_drift(const char *text) {
-    for (const char *end; (end = strstr(text, "; ")); text = end + 2) {
+    for (const char *end; (end = strstr(text, ", as of ")) && (end = strstr(end, "; "));
+         text = end + 2) {
         char *market = strndup(text, (size_t)(end - text));
         if (!market) break;
         print_field("DRIFT", market, "\n");

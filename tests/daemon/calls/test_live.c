@@ -251,6 +251,16 @@ START_TEST(drift_is_said_in_three_places_until_another_version_comes) {
     ck_assert_double_eq(metric(&d, "pareto_forecast_drift{model=\"base\"}"), 0);
 }
 
+START_TEST(each_drifting_market_has_one_line_whatever_its_symbol) {
+    pt_test_daemon d = pt_test_daemon_start(NULL, NULL);
+    int fd = pt_test_connect(d.address);
+    stream_bars(fd, "A; B", rising_bars(), HISTORY, HISTORY + 300);
+    stream_bars(fd, "C; D", rising_bars(), HISTORY, HISTORY + 300);
+    const char *shown = pt_test_shell("pareto models --server %s", d.address).out;
+    ck_assert(strstr(shown, "\n  DRIFT    A; B on") && strstr(shown, "\n  DRIFT    C; D on"));
+    ck_assert_uint_eq(count_of(shown, "DRIFT"), 2);
+}
+
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, the_scores_are_those_of_a_file_of_the_same_bars);
     tcase_add_test(tests, a_bar_counts_once_however_many_ask);
@@ -264,4 +274,5 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, two_models_on_one_stream_each_get_their_score);
     tcase_add_test(tests, no_client_adds_a_series);
     tcase_add_test(tests, drift_is_said_in_three_places_until_another_version_comes);
+    tcase_add_test(tests, each_drifting_market_has_one_line_whatever_its_symbol);
 }
