@@ -168,7 +168,7 @@ static pt_code start(server *s, pt_device *device, pt_error *err) {
         pt_engine_open(&service->engine, config, device, err) != PT_OK)
         return err->code;
     if (!(service->registry = pt_registry_new(&service->engine)) ||
-        !(service->live = pt_live_new()))
+        !(service->live = pt_live_new()) || !(service->trial_live = pt_live_new()))
         return pt_fail_memory(err);
     if (start_journal(s, err) != PT_OK || start_http(s, err) != PT_OK) return err->code;
     if (pt_loader_start(&s->loader, config, &service->engine, service->registry, &service->metrics,
@@ -211,7 +211,9 @@ static bool stop(server *s) {
     if (s->listener >= 0 && !s->hub.draining) close(s->listener);
     pt_listener_free(&s->hub);
     pt_parking_free(&s->service.parking);
+    pt_parking_free(&s->service.trial_parking);
     pt_live_free(s->service.live);
+    pt_live_free(s->service.trial_live);
     pt_registry_free(s->service.registry);
     pt_engine_close(&s->service.engine);
     return true;

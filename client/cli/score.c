@@ -8,6 +8,7 @@
 #include "client/common/input_files.h"
 #include "client/common/json_output.h"
 #include "client/common/market_options.h"
+#include "core/backtest/seen.h"
 #include "core/journal/output.h"
 #include "core/model/base.h"
 
@@ -60,7 +61,8 @@ static pt_code score_and_compare(const arguments *args, const pt_journal_files *
     pt_bar_file file = {0};
     pt_replay *replay = NULL;
     if (pt_read_bars_with_inputs(&file, args->bars, &args->reading, &args->inputs,
-                                 features ? &features->inputs : NULL, err) == PT_OK) {
+                                 features ? &features->inputs : NULL, err) == PT_OK &&
+        pt_seen_check_clock(model, &file, err) == PT_OK) {
         fputs(pt_spell_settings(file.summary, PT_SPELL_OPTION), stderr);
         replay = pt_replay_new(model, file.bars, file.count, err);
     }

@@ -46,7 +46,7 @@ pareto_client *pt_server_open(const pt_server_options *server, pt_error *err) {
     pareto_options chosen = server->options;
     chosen.timeout_ms = (uint32_t)lround(server->timeout_s * 1000);
     pareto_error cause;
-    pareto_client *client = pareto_open(&chosen, &cause);
+    pareto_client *client = (server->trial ? pareto_open_trial : pareto_open)(&chosen, &cause);
     if (!client) pt_server_fail(err, &cause);
     return client;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     pareto_options options;
     double timeout_s;
+    bool trial; /* See pareto_open_trial. */
 } pt_server_options;
 
 /* For a pt_server_options. */

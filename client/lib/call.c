@@ -115,6 +115,7 @@ static const Pareto__V1__Response *exchange(pareto_client *client, const parcel 
 static pareto_code connect_and_greet(pareto_client *client, pareto_error *err) {
     Pareto__V1__Hello hello = PARETO__V1__HELLO__INIT;
     hello.token = client->token;
+    hello.trial = client->trial;
     Pareto__V1__Request request = PARETO__V1__REQUEST__INIT;
     request.call_case = PARETO__V1__REQUEST__CALL_HELLO;
     request.hello = &hello;

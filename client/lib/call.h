@@ -24,6 +24,7 @@ struct pareto_client {
     uint64_t timeout_ns, deadline_ns;
     uint64_t last_id, jitter;
     pid_t process;              /* The one that the connection belongs to. */
+    bool trial;                 /* Each of its connections says so. */
     bool pipelining;            /* The connection has carried the caller's own frames. */
     pt_arena arenas[2], *arena; /* Calls take turns, so that a result outlives the next call. */
     pt_stream_pool streams;

@@ -23,17 +23,26 @@ static pareto_code configure(pareto_client *client, pareto_options options, pare
     return (client->link = pt_link_new(&options, err)) ? PARETO_OK : err->code;
 }
 
-pareto_client *pareto_open(const pareto_options *options, pareto_error *err) {
+static pareto_client *open_client(const pareto_options *options, bool trial, pareto_error *err) {
     pareto_client *client = calloc(1, sizeof *client);
     if (!client) {
         pt_failure_memory(err);
         return NULL;
     }
+    client->trial = trial;
     if (configure(client, options ? *options : (pareto_options){0}, err) == PARETO_OK &&
         pt_client_connect(client, err) == PARETO_OK)
         return client;
     pareto_close(client);
     return NULL;
+}
+
+pareto_client *pareto_open(const pareto_options *options, pareto_error *err) {
+    return open_client(options, false, err);
+}
+
+pareto_client *pareto_open_trial(const pareto_options *options, pareto_error *err) {
+    return open_client(options, true, err);
 }
 
 void pareto_close(pareto_client *client) {

@@ -32,7 +32,8 @@ static pareto_model_details detail(const Pareto__V1__Model *model) {
                                   .horizon_count = model->n_horizons,
                                   .inputs = (const char *const *)model->inputs,
                                   .input_count = model->n_inputs,
-                                  .drift = model->drift};
+                                  .drift = model->drift,
+                                  .shift_hours = model->shift_hours};
 }
 
 const pareto_model_list *pt_models_fetch(pareto_client *client, pareto_error *err) {

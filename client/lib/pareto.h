@@ -55,6 +55,8 @@ typedef struct pareto_client pareto_client;
 /* Connects and authenticates, in three quick attempts. options may be NULL. Later calls reconnect
  * by themselves, backing off until their time is up, and a client outlives any failed call. */
 pareto_client *pareto_open(const pareto_options *options, pareto_error *err);
+/* The same for bars that are made up or replayed: the daemon keeps them out of its live scores. */
+pareto_client *pareto_open_trial(const pareto_options *options, pareto_error *err);
 /* Also closes the client's streams. Accepts NULL. */
 void pareto_close(pareto_client *client);
 
@@ -216,7 +218,8 @@ typedef struct {
     size_t horizon_count;
     const char *const *inputs; /* The names of the values that each bar must carry. */
     size_t input_count;
-    const char *drift; /* Where its live forecasts have gone wrong, for people; else empty. */
+    const char *drift;  /* Where its live forecasts have gone wrong, for people; else empty. */
+    double shift_hours; /* What was added to the times of its training bars. */
 } pareto_model_details;
 
 /* Of models[index] in the very list that pareto_list_models returned; NULL past its end. */

@@ -106,6 +106,7 @@ pt_entry_kind pt_entry_parse(pt_entry *e, char *line, size_t length) {
     if (json_unpack(e->json, "{ss ss ss ss}", "model", &e->model, "model_version", &e->version,
                     "symbol", &e->symbol, "action", &action) != 0)
         return PT_ENTRY_UNREADABLE;
+    if (json_is_true(json_object_get(e->json, "trial"))) return PT_ENTRY_TRIAL;
     if (!json_object_get(e->json, "bar")) return PT_ENTRY_OLDER;
     json_t *bar, *account, *outlooks, *forecasts, *scoring = NULL;
     int bars_used, out_of_range;

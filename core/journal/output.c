@@ -16,12 +16,14 @@ static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 
 static void say_lines(FILE *out, const pt_review *r) {
     const size_t decisions = r->lines[PT_ENTRY_DECISION], older = r->lines[PT_ENTRY_OLDER];
-    const size_t unreadable = r->lines[PT_ENTRY_UNREADABLE];
+    const size_t unreadable = r->lines[PT_ENTRY_UNREADABLE], trials = r->lines[PT_ENTRY_TRIAL];
     fprintf(out, "%zu decision%s", decisions, plural(decisions));
     if (decisions)
         fprintf(out, ", on bars from %s to %s", pt_time_format(r->first_time).text,
                 pt_time_format(r->last_time).text);
     fputs(".\n", out);
+    if (trials)
+        fprintf(out, "Skipped %zu line%s of benchmarks and replays.\n", trials, plural(trials));
     if (older)
         fprintf(out, "Skipped %zu line%s of an older release, which kept no prices.\n", older,
                 plural(older));

@@ -62,8 +62,9 @@ json_t *pt_review_to_json(const pt_review *r) {
                 json_array_append_new(markets, market_json(r->markets[i]));
         json_array_append_new(models, model_json(r, name, markets));
     }
-    return json_pack("{so so so so so so so}", "decisions", whole(r->lines[PT_ENTRY_DECISION]),
-                     "without_stream", whole(r->without_stream), "skipped_older",
+    return json_pack("{so so so so so so so so}", "decisions", whole(r->lines[PT_ENTRY_DECISION]),
+                     "without_stream", whole(r->without_stream), "skipped_trial",
+                     whole(r->lines[PT_ENTRY_TRIAL]), "skipped_older",
                      whole(r->lines[PT_ENTRY_OLDER]), "skipped_unreadable",
                      whole(r->lines[PT_ENTRY_UNREADABLE]), "damaged_files", whole(r->damaged_files),
                      "models", models, "backtest",

@@ -199,7 +199,8 @@ pt_code pt_review_run(pt_review *review, const pt_journal_files *files, pt_repla
     free(r.generations);
     if (rc) return rc;
     const size_t *lines = review->lines;
-    if (lines[PT_ENTRY_UNREADABLE] && !lines[PT_ENTRY_DECISION] && !lines[PT_ENTRY_OLDER])
+    if (lines[PT_ENTRY_UNREADABLE] && !lines[PT_ENTRY_DECISION] && !lines[PT_ENTRY_TRIAL] &&
+        !lines[PT_ENTRY_OLDER])
         return pt_fail(err, PT_ERR_INVALID, "%s is not a decision journal: no line is a decision",
                        files->paths[files->count - 1]);
     if (review->markets)

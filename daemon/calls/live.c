@@ -13,6 +13,7 @@ struct pt_live {
     pthread_mutex_t lock;
     pt_scoreboard *board;
     int64_t now_s;
+    bool trial; /* Of the call that is being taken in, as now_s is. */
     uint64_t taken;
     struct {
         uint64_t id, taken; /* Its following's, and the calls up to its last; 0 if it is empty. */
@@ -37,6 +38,7 @@ void pt_live_free(pt_live *live) {
 static void score(void *context, const pt_settlement *s) {
     pt_live *live = context;
     const pt_live_change change = pt_scoreboard_add(live->board, s, live->now_s);
+    if (live->trial) return;
     if (change.drift_began)
         pt_log(LOG_WARNING, "model %s: drift: %s", s->model,
                pt_live_drift_words(change.market).text);
@@ -92,6 +94,7 @@ void pt_live_take(pt_live *live, pt_call *call, uint64_t now_ns) {
     pthread_mutex_lock(&live->lock);
     call->followed = true;
     live->now_s = (int64_t)(now_ns / NS_PER_S);
+    live->trial = call->trial;
     if (!call->error)
         pt_scoreboard_count_decision(live->board, call->work.model->name,
                                      call->work.model->generation, d->answer.choice.action,

@@ -26,7 +26,7 @@ pt_live *pt_live_new(void);
 /* Accepts NULL. */
 void pt_live_free(pt_live *live);
 
-/* Takes in a Decide that has its reply, even an error. */
+/* Takes in a Decide that has its reply, even an error. A trial's drift is not logged. */
 void pt_live_take(pt_live *live, pt_call *call, uint64_t now_ns);
 
 void pt_live_read_model(pt_live *live, const pt_served *served, pt_live_model *copy);

@@ -17,6 +17,9 @@ typedef struct {
     pt_live *live;
     pt_budget stream_memory, large_memory;
     pt_parking parking;
+    /* Trials cost the same work as other calls, in these, which nothing reads. */
+    pt_live *trial_live;
+    pt_parking trial_parking;
     pt_pulse pulse; /* Only the thread of the health checks may take it, and only when listening. */
     atomic_bool listening;
     atomic_bool full; /* A new client would be refused. */

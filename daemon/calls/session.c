@@ -17,19 +17,38 @@ static void turn_away(pt_session *session, pt_call *call, const char *why) {
     session->ended = true;
 }
 
-static void hello(pt_session *session, const pt_token *token, const char *presented,
+/* A following points into the scoreboard that it has fed, so no stream may change sides. */
+static void begin_trial(pt_session *session) {
+    pt_streams_free(&session->streams);
+    session->streams.parking = &session->service->trial_parking;
+    session->trial = true;
+}
+
+static void hello(pt_session *session, const pt_token *token, const Pareto__V1__Hello *said,
                   pt_call *call) {
-    if (!pt_token_admits(token, presented)) {
-        turn_away(session, call, *presented ? "token: it is wrong" : "token: one is required");
+    if (!pt_token_admits(token, said->token)) {
+        turn_away(session, call, *said->token ? "token: it is wrong" : "token: one is required");
         return;
     }
     session->admitted = true;
+    if (said->trial && !session->trial) begin_trial(session);
     Pareto__V1__Welcome welcome = PARETO__V1__WELCOME__INIT;
     welcome.version = PT_VERSION;
     Pareto__V1__Response response = PARETO__V1__RESPONSE__INIT;
     response.result_case = PARETO__V1__RESPONSE__RESULT_WELCOME;
     response.welcome = &welcome;
     pt_call_reply(call, &response);
+}
+
+/* The markets of a basket may each have had their own. */
+static double shift_hours_of(const pt_model *model) {
+    const json_t *record = pt_model_training(model), *market;
+    double shift = json_number_value(json_object_get(record, "shift_hours"));
+    const char *name;
+    json_object_foreach(json_object_get(record, "markets"), name, market) {
+        if (shift == 0) shift = json_number_value(json_object_get(market, "shift_hours"));
+    }
+    return shift;
 }
 
 static void describe(Pareto__V1__Model *m, pt_drift_text *drift, pt_listing *entry,
@@ -60,6 +79,7 @@ static void describe(Pareto__V1__Model *m, pt_drift_text *drift, pt_listing *ent
     m->inputs = (char **)pt_model_features(model)->inputs.names;
     m->max_orders = entry->served->forecaster.trades ? market->max_orders : 0;
     m->discount = (float)market->discount;
+    m->shift_hours = shift_hours_of(model);
     pt_live_describe_drift(service->live, entry->served, drift);
     m->drift = drift->text;
 }
@@ -101,10 +121,11 @@ static pt_code route(pt_session *session, const pt_terms *terms, pt_arena *arena
     switch (request->call_case) {
     case PARETO__V1__REQUEST__CALL_HELLO:
         call->kind = PT_CALL_HELLO;
-        hello(session, &terms->token, request->hello->token, call);
+        hello(session, &terms->token, request->hello, call);
         return PT_OK;
     case PARETO__V1__REQUEST__CALL_DECIDE:
         call->kind = PT_CALL_DECIDE;
+        call->trial = session->trial;
         if (!acquire(session, request->decide->model, call)) return PT_OK;
         return pt_decide_prepare(call, request->decide, &session->streams, &terms->limits, arena,
                                  err);

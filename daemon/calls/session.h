@@ -17,6 +17,7 @@ typedef struct {
     pt_service *service;
     pt_streams streams;
     bool admitted; /* It has shown the token, or none was asked for. */
+    bool trial;    /* For good, once a Hello has said so. */
     bool ended;    /* After the last reply, nothing more that it sends can be trusted. */
 } pt_session;
 

@@ -16,7 +16,7 @@ void pt_intake_deliver(pt_call *call, uint64_t now_ns) {
     pt_hub *hub = c->hub;
     pt_metrics_reply(&hub->service->metrics, call->kind, call->error, now_ns - call->arrived_ns);
     if (call->kind == PT_CALL_DECIDE) {
-        pt_live_take(hub->service->live, call, now_ns);
+        pt_live_take(call->trial ? hub->service->trial_live : hub->service->live, call, now_ns);
         if (hub->journal && !call->error) pt_journal_record(hub->journal, call);
     }
     c->in_flight--;

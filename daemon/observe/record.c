@@ -24,7 +24,8 @@ struct pt_record {
     pt_choice choice;
     float expected[PT_ACTIONS];
     uint32_t bars_used, forecast_count, quantiles, input_floats;
-    bool on_stream; /* Then these are as in pt_live_call. */
+    bool on_stream : 1, trial : 1; /* One byte, which is 0 or 1 in a spool without trials. */
+    /* On a stream, these are as in pt_live_call. */
     uint32_t timeframe_seconds, close_count;
     uint64_t follower, turn, due, first, bar;
     /* Then the forecasts, each action's levels and quantiles, the inputs, the rule's forecasts,
@@ -86,7 +87,8 @@ void pt_record_fill(pt_record *r, const pt_call *call) {
                      .bars_used = answer->bars_used,
                      .forecast_count = (uint32_t)answer->forecast_count,
                      .quantiles = (uint32_t)answer->quantiles,
-                     .input_floats = (uint32_t)call->work.input_floats};
+                     .input_floats = (uint32_t)call->work.input_floats,
+                     .trial = call->trial};
     clock_gettime(CLOCK_REALTIME, &r->time);
     if (call->following) fill_scoring(r, call);
     char *next = mempcpy(r->closes + r->close_count, answer->forecasts,
@@ -231,6 +233,7 @@ bool pt_record_print(FILE *out, const pt_record *r) {
     fprintf(out, ",\"bar_time\":\"%s\",\"action\":\"%s\",\"out_of_range\":%s,\"bars_used\":%u",
             pt_time_format(r->bar_time).text, pt_action_names[r->choice.action],
             truth(r->choice.out_of_range), r->bars_used);
+    if (r->trial) fputs(",\"trial\":true", out);
     put_double(out, ',', "cost_bp", r->cost_bp);
     put_bar(out, r);
     put_account(out, &r->account);

@@ -138,6 +138,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     run_all(&queue);
     pt_session_free(&session);
     pt_parking_free(&service.parking);
+    pt_parking_free(&service.trial_parking);
     assert(service.stream_memory.used == 0 && service.large_memory.used == 0);
     return 0;
 }

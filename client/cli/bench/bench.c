@@ -9,7 +9,9 @@ static pt_code run(const void *parsed, pt_error *err) {
         return pt_fail(err, PT_ERR_USAGE, "give either a MODEL_FILE, or a daemon's --model NAME");
     if (options->model && (options->batches || options->device.backend || options->device.isa))
         return pt_fail(err, PT_ERR_USAGE, "--backend, --isa and --batch are for a MODEL_FILE");
-    pt_bench bench = {.options = options, .results = json_array()};
+    pt_bench_options trial = *options;
+    trial.server.trial = true;
+    pt_bench bench = {.options = &trial, .results = json_array()};
     pt_code rc = options->file ? pt_bench_engine(&bench, err) : pt_bench_daemon(&bench, err);
     if (rc == PT_OK && options->json) {
         const bool whole = json_object_set(bench.subject, "results", bench.results) == 0;
@@ -59,7 +61,7 @@ PT_COMMAND(bench) = {
         "sending "
         "their whole history, a bar closing for all of them at once, and a bare TCP echo on this "
         "host for comparison. That is real load, "
-        "and the daemon's journal and metrics record it.",
+        "which the daemon journals as a trial and keeps out of its live scores.",
     .examples = "pareto bench eurusd.safetensors --backend cpu --batch 1,64\n"
                 "pareto bench text.safetensors --tokens 128,1024 --silences 0\n"
                 "pareto bench --model eurusd --streams 10000 --connections 100 --json\n",

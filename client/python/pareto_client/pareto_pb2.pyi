@@ -124,10 +124,12 @@ class Forecast(_message.Message):
     def __init__(self, horizon: _Optional[int] = ..., expected: _Optional[float] = ..., levels: _Optional[_Iterable[float]] = ..., close: _Optional[_Iterable[float]] = ..., low: _Optional[_Iterable[float]] = ..., high: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Hello(_message.Message):
-    __slots__ = ["token"]
+    __slots__ = ["token", "trial"]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
     token: str
-    def __init__(self, token: _Optional[str] = ...) -> None: ...
+    trial: bool
+    def __init__(self, token: _Optional[str] = ..., trial: bool = ...) -> None: ...
 
 class Infer(_message.Message):
     __slots__ = ["features", "model", "sequences"]
@@ -144,7 +146,7 @@ class ListModels(_message.Message):
     def __init__(self) -> None: ...
 
 class Model(_message.Message):
-    __slots__ = ["backend", "bars_needed", "bars_wanted", "device", "discount", "drift", "format", "horizons", "input_size", "inputs", "load_error", "max_orders", "max_tokens", "name", "output_size", "symbol", "timeframe_seconds", "version", "vocabulary"]
+    __slots__ = ["backend", "bars_needed", "bars_wanted", "device", "discount", "drift", "format", "horizons", "input_size", "inputs", "load_error", "max_orders", "max_tokens", "name", "output_size", "shift_hours", "symbol", "timeframe_seconds", "version", "vocabulary"]
     BACKEND_FIELD_NUMBER: _ClassVar[int]
     BARS_NEEDED_FIELD_NUMBER: _ClassVar[int]
     BARS_WANTED_FIELD_NUMBER: _ClassVar[int]
@@ -160,6 +162,7 @@ class Model(_message.Message):
     MAX_TOKENS_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_SIZE_FIELD_NUMBER: _ClassVar[int]
+    SHIFT_HOURS_FIELD_NUMBER: _ClassVar[int]
     SYMBOL_FIELD_NUMBER: _ClassVar[int]
     TIMEFRAME_SECONDS_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
@@ -179,11 +182,12 @@ class Model(_message.Message):
     max_tokens: int
     name: str
     output_size: int
+    shift_hours: float
     symbol: str
     timeframe_seconds: int
     version: str
     vocabulary: int
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., backend: _Optional[str] = ..., device: _Optional[str] = ..., symbol: _Optional[str] = ..., timeframe_seconds: _Optional[int] = ..., bars_needed: _Optional[int] = ..., load_error: _Optional[str] = ..., max_orders: _Optional[int] = ..., discount: _Optional[float] = ..., input_size: _Optional[int] = ..., output_size: _Optional[int] = ..., max_tokens: _Optional[int] = ..., vocabulary: _Optional[int] = ..., bars_wanted: _Optional[int] = ..., horizons: _Optional[_Iterable[int]] = ..., inputs: _Optional[_Iterable[str]] = ..., format: _Optional[int] = ..., drift: _Optional[str] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., backend: _Optional[str] = ..., device: _Optional[str] = ..., symbol: _Optional[str] = ..., timeframe_seconds: _Optional[int] = ..., bars_needed: _Optional[int] = ..., load_error: _Optional[str] = ..., max_orders: _Optional[int] = ..., discount: _Optional[float] = ..., input_size: _Optional[int] = ..., output_size: _Optional[int] = ..., max_tokens: _Optional[int] = ..., vocabulary: _Optional[int] = ..., bars_wanted: _Optional[int] = ..., horizons: _Optional[_Iterable[int]] = ..., inputs: _Optional[_Iterable[str]] = ..., format: _Optional[int] = ..., drift: _Optional[str] = ..., shift_hours: _Optional[float] = ...) -> None: ...
 
 class ModelList(_message.Message):
     __slots__ = ["models"]

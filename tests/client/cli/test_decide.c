@@ -1,4 +1,5 @@
 #include "base/times.h"
+#include "core/model/model.h"
 #include "tests/client/fixture.h"
 
 enum { BARS = 300 };
@@ -141,6 +142,37 @@ START_TEST(the_example_skips_no_broken_line) {
 }
 END_TEST
 
+static const char *const shifted_records[] = {
+    "{\"shift_hours\":2}",
+    "{\"shift_hours\":null,\"markets\":{\"A\":{\"shift_hours\":0},\"B\":{\"shift_hours\":2}}}",
+};
+
+START_TEST(a_model_that_saw_shifted_times_needs_the_files_shift) {
+    pt_test_daemon_stop(&server);
+    const char *path = pt_test_save_trader("shifted", (pt_test_trader){0});
+    pt_error err;
+    pt_model *model = pt_model_load(path, &err);
+    json_t *record = json_loads(shifted_records[_i], 0, NULL);
+    pt_model_set_training(model, record);
+    pt_test_ok(pt_model_save(model, path, &err) == PT_OK, &err);
+    json_decref(record);
+    pt_model_free(model);
+    server = pt_test_daemon_start(NULL, NULL);
+
+    pt_test_failed(decide("shifted", ""), 2, "trained with --shift-hours 2");
+    for (int hours = 0; hours <= 2; hours += 2) {
+        const json_t *json =
+            pt_test_json(decide("shifted", pt_test_format("--json --shift-hours %d", hours)));
+        const int64_t time = pt_test_market()[BARS - 1].time + (int64_t)hours * PT_HOUR;
+        ck_assert_str_eq(text_of(json, "bar_time"),
+                         pt_test_format("%s", pt_time_format(time).text));
+    }
+    if (_i == 0)
+        pt_test_failed(pt_test_shell("pareto score %s --model %s --bars %s",
+                                     pt_test_write("journal", ""), path, pt_test_market_file(BARS)),
+                       2, "trained with --shift-hours 2");
+}
+
 void pt_test_add(TCase *tests) {
     tcase_add_checked_fixture(tests, start, NULL);
     tcase_add_test(tests, json_has_exactly_what_the_library_gets);
@@ -149,6 +181,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, people_get_a_chart_with_the_choice_marked);
     tcase_add_test(tests, base_shows_its_forecasts_as_prices);
     tcase_add_test(tests, failures_name_their_cause);
+    tcase_add_loop_test(tests, a_model_that_saw_shifted_times_needs_the_files_shift, 0, 2);
     tcase_add_test(tests, the_example_decides_as_the_command_does);
     tcase_add_test(tests, the_example_skips_no_broken_line);
 }
