@@ -120,8 +120,9 @@ def _trained(job: Job) -> Model:
     model = Model(job.data("model"), "model")
     model.summary = job.text("text")
     job.log_doubts()
-    if objection := job.text("objection"):
-        log.warning("This model should not be served: %s.", objection)
+    model.objection = job.text("objection")
+    if model.objection:
+        log.warning("This model should not be served: %s.", model.objection)
     return model
 
 

@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from pareto_client import Invalid
+
 from ._job import Job, log
 from ._sources import FilePath
 
@@ -18,6 +20,8 @@ class Model:
         """For the headings of reports."""
         self.summary = ""
         """What training came to, as `pareto train` prints it; empty for a loaded model."""
+        self.objection = ""
+        """Why training found that it should not be served, if it did."""
         job = Job("describe", {})
         self._give(job)
         facts = job.json()
@@ -32,10 +36,15 @@ class Model:
         self.training: dict[str, Any] = facts["training"] or {}
         """The file's training record."""
 
-    def save(self, path: FilePath) -> None:
-        """Writes the model atomically. A file that was there becomes NAME.previous."""
+    def save(self, path: FilePath, *, replace: bool = False) -> None:
+        """Writes the model atomically. A file that was there becomes NAME.previous.
+
+        A model with an `objection` takes another's place only with `replace`.
+        """
         target = Path(path).expanduser().absolute()
         target.parent.stat()  # So that the error is a FileNotFoundError.
+        if self.objection and not replace and target.is_file():
+            raise Invalid(f"{self.objection}, so {path} is left alone; replace=True overrides that")
         job = Job("save", {"path": target})
         self._give(job)
         job.run("save")

@@ -12,7 +12,7 @@ from pareto import _progress
 ENDLESS = {"steps": 10**9, "backend": "cpu", "threads": 1}
 
 
-def test_ctrl_c_stops_training_and_keeps_the_model(bars):
+def test_ctrl_c_stops_training_and_keeps_the_model(bars, model):
     seen = []
 
     def watch(progress):
@@ -26,6 +26,13 @@ def test_ctrl_c_stops_training_and_keeps_the_model(bars):
     assert raised.value.model.training["interrupted"]
     resumed = pareto.train(bars, resume=raised.value.model, steps=2, set={"forecasts.steps": 2})
     assert not resumed.training["interrupted"]
+
+    model.save("m")
+    with pytest.raises(pareto.Invalid, match="interrupted, so m is left alone"):
+        raised.value.model.save("m")
+    assert pareto.load("m") == model
+    raised.value.model.save("m", replace=True)
+    assert pareto.load("m") == raised.value.model
 
 
 def test_other_threads_run_and_a_bar_shows(bars, capsys, monkeypatch):
