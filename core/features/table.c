@@ -156,7 +156,9 @@ static void push(pt_table *table, const pt_features *f, const pt_bar *bar, size_
     pt_bar_units *units = (pt_bar_units *)pt_table_units(table, t);
     find_season(&in, &season);
     write_units(units, f, &in);
-    units->after_jump = pt_jump_is_recent(&s->jump);
+    /* A stall shrinks the volatility, and with it every forecast. */
+    units->after_jump =
+        pt_jump_is_recent(&s->jump) || (in.volatility && pt_stall_is_recent(&s->jump));
     units->strange_input = strange;
 }
 

@@ -35,9 +35,10 @@ static void say_seen(char *text, size_t size, const pt_forecast_study *study) {
 
 static void say_warning(char *text, size_t size, const pt_forecast_study *study) {
     const pt_doubts doubts = pt_doubts_of_model(study->scoring.model);
-    const char *bars = study->out_of_range ? "The last bars are out of range: a crash, a split or "
-                                             "a wrong price? Trust this forecast less."
-                                           : "";
+    const char *bars = study->out_of_range
+                           ? "The last bars are out of range: a crash, a split, "
+                             "a wrong price or a stalled feed? Trust this forecast less."
+                           : "";
     const char *inputs = "";
     if (doubts.leaks.count)
         inputs = "Training found that one of the model's inputs holds the future, so these scores "

@@ -7,7 +7,7 @@
 typedef struct {
     char made[192];    /* At which close the last forecasts were made. */
     char scored[128];  /* A heading, with the bars that are scored. */
-    char warning[256]; /* Why the last forecasts are less to be trusted. */
+    char warning[288]; /* Why the last forecasts are less to be trusted. */
     char seen[160];    /* What the model has seen of the bars. */
 } pt_forecast_words;
 

@@ -180,6 +180,19 @@ START_TEST(no_order_follows_a_wrong_price_or_a_split) {
     if (_i % 3 != ARTICLE) ck_assert(!choice_at(LAST).out_of_range);
 }
 
+static void stall(size_t first, size_t count) {
+    for (pt_bar *b = bars + first; b < bars + first + count; b++)
+        b->open = b->high = b->low = b->close = b[-1].close;
+}
+
+START_TEST(a_stalled_feed_is_out_of_range_unless_the_market_often_stands_still) {
+    open_model(BASE);
+    stall(800, 12);
+    stall(900, 12);
+    for (size_t t = 795; t < 930; t++)
+        ck_assert_int_eq(choice_at(t).out_of_range, t >= 807 && t < 811 + 24);
+}
+
 START_TEST(one_wholly_wrong_feature_is_out_of_range_if_the_model_uses_it) {
     enum { VOLUME = 3 };
     open_model(ARTICLE);
@@ -247,6 +260,7 @@ START_TEST(prices_or_volumes_that_are_far_too_small_are_out_of_range) {
 }
 
 void pt_test_add(TCase *tests) {
+    tcase_add_test(tests, a_stalled_feed_is_out_of_range_unless_the_market_often_stands_still);
     tcase_add_loop_test(tests, prices_or_volumes_that_are_far_too_small_are_out_of_range, 0, 3);
     tcase_add_checked_fixture(tests, NULL, release);
     tcase_add_loop_test(tests, the_scale_of_prices_changes_nothing, 0, 2);

@@ -133,7 +133,7 @@ START_TEST(a_stream_refuses_another_timeframe_and_a_bar_from_another_age) {
 }
 
 START_TEST(streams_are_limited_in_number_and_in_memory) {
-    pt_test_daemon daemon = start_trader("limits: {streams: 2, stream_memory: 8000}", NULL);
+    pt_test_daemon daemon = start_trader("limits: {streams: 2, stream_memory: 9000}", NULL);
     int fd = pt_test_connect(daemon.address), other = pt_test_connect(daemon.address);
     decision_of(send_bars(fd, "a", 0, NEEDED));
     decision_of(send_bars(fd, "b", 0, NEEDED));
