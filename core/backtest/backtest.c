@@ -42,8 +42,6 @@ static pt_action choose(const pt_walk *w, double min_edge_bp, const pt_position 
     market.min_edge_bp = min_edge_bp;
     pt_account account = pt_sim_account(w->setup->sim, position, t);
     if (!w->setup->forecaster->trades) return PT_HOLD;
-    /* A model without an edge has an order only from an earlier one, and might hold it for good. */
-    if (min_edge_bp >= PT_NEVER_TRADE_BP && position->orders) return PT_CLOSE;
     return pt_policy_choose(&market, &account, outlook->out_of_range, outlook->expected).action;
 }
 

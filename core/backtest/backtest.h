@@ -7,9 +7,6 @@
 
 enum { PT_SCORED_BARS = 65536 };
 
-/* A min_edge that no outlook reaches. */
-#define PT_NEVER_TRADE_BP 1e9
-
 /* One decided bar. */
 typedef struct {
     pt_action action;

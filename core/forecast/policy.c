@@ -21,6 +21,11 @@ pt_choice pt_policy_choose(const pt_market *market, const pt_account *account, b
                     [PT_CLOSE] = longs > 0 || shorts > 0,
                     [PT_HOLD] = true},
     };
+    /* A model without an edge has an order only from an earlier one, and might hold it for good. */
+    if (market->min_edge_bp >= PT_NEVER_TRADE_BP && choice.allowed[PT_CLOSE]) {
+        choice.action = PT_CLOSE;
+        return choice;
+    }
     double best = expected[PT_HOLD];
     for (int action = PT_CLOSE; action >= PT_BUY; action--) { /* The order that settles ties. */
         double value = expected[action] - (action == PT_CLOSE ? 0 : market->min_edge_bp);

@@ -5,6 +5,9 @@
 
 #include "core/market/market.h"
 
+/* A min_edge that no outlook reaches. */
+#define PT_NEVER_TRADE_BP 1e9
+
 typedef struct {
     pt_action action;
     bool allowed[PT_ACTIONS];

@@ -36,6 +36,15 @@ START_TEST(chooses_the_best_allowed_action) {
         ck_assert_int_eq(choice.allowed[i], cases[_i].allowed[i] != '-');
 }
 
+START_TEST(without_an_edge_what_is_open_is_closed) {
+    const pt_market market = {.max_orders = 3, .min_edge_bp = PT_NEVER_TRADE_BP};
+    const pt_account account = {
+        .free_margin = 1, .order_lots = 0.1, .long_lots = _i == 1, .short_lots = _i == 2};
+    const pt_choice choice = pt_policy_choose(&market, &account, false, (float[]){9, 9, -5, 5});
+    ck_assert_int_eq(choice.action, _i ? PT_CLOSE : PT_HOLD);
+}
+
 void pt_test_add(TCase *tests) {
+    tcase_add_loop_test(tests, without_an_edge_what_is_open_is_closed, 0, 3);
     tcase_add_loop_test(tests, chooses_the_best_allowed_action, 0, sizeof cases / sizeof *cases);
 }
