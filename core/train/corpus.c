@@ -22,7 +22,7 @@ static pt_code split(pt_corpus *corpus, const pt_basket *basket, pt_split_needs 
     return rc;
 }
 
-static pt_code add_market(pt_corpus *corpus, const pt_basket *basket, size_t index,
+static pt_code add_market(pt_corpus *corpus, const pt_basket *basket, size_t index, int64_t to,
                           const pt_model *model, const pt_model *resumed, pt_error *err) {
     const pt_bar_file *file = basket->members[index].file;
     const pt_split_needs needs = pt_split_needs_of(pt_model_features(model));
@@ -32,9 +32,10 @@ static pt_code add_market(pt_corpus *corpus, const pt_basket *basket, size_t ind
     *data = (pt_dataset){.index = index, .parts = parts};
     corpus->ends[corpus->count++] = corpus->samples += pt_part_size(&parts.training);
     corpus->validation_bars += pt_part_size(&parts.validation);
-    const pt_costs costs = pt_basket_costs(basket, index, resumed, file->count);
+    const size_t known = to == PT_NO_DATE ? file->count : pt_bars_find(file->bars, file->count, to);
+    const pt_costs costs = pt_basket_costs(basket, index, resumed, known);
     if (pt_bar_file_check_jumps(file, err) ||
-        pt_sim_init(&data->sim, file->bars, file->count, &costs, err) ||
+        pt_sim_init_until(&data->sim, file->bars, file->count, known, &costs, err) ||
         pt_dataset_measure(data, model, err))
         return pt_basket_blame(basket, index, err);
     return PT_OK;
@@ -54,7 +55,7 @@ pt_code pt_corpus_read(pt_corpus *corpus, const pt_basket *basket, const pt_date
             "needs one whose unit is volatility, as the default preset's is");
     if (split(corpus, basket, pt_split_needs_of(features), dates, resumed, err)) return err->code;
     for (size_t i = 0; i < basket->count; i++)
-        if (add_market(corpus, basket, i, model, resumed, err)) return err->code;
+        if (add_market(corpus, basket, i, dates->to, model, resumed, err)) return err->code;
     if (!corpus->count || (pt_part_size(&corpus->parts.validation) && !corpus->validation_bars))
         return pt_fail(err, PT_ERR_MORE_BARS,
                        "too few bars: no market has enough in both the training part and the "

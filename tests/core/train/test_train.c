@@ -68,6 +68,17 @@ static void expect_files(const char *names) {
     ck_assert_str_eq(pt_test_shell("echo m.*").out, names);
 }
 
+START_TEST(bars_after_the_end_do_not_change_the_point) {
+    train(0, QUICK " --spread 20");
+    const char *before = version("m.safetensors");
+    for (pt_bar *b = bars + TEST; b < bars + BARS; b++) /* One more digit. */
+        b->open += 1e-6, b->high += 1e-6, b->low += 1e-6, b->close += 1e-6;
+    save_bars();
+    unlink("m.safetensors");
+    train(0, QUICK " --spread 20");
+    ck_assert_str_eq(version("m.safetensors"), before);
+}
+
 START_TEST(it_finds_a_planted_edge_and_says_so) {
     pt_test_contains(train(0, ENOUGH " " SPLIT).out, "beat doing nothing by more than chance");
     pt_sim sim;
@@ -388,6 +399,7 @@ START_TEST(the_other_presets_train_and_serve) {
 
 void pt_test_add(TCase *tests) {
     tcase_add_checked_fixture(tests, plant, release);
+    tcase_add_test(tests, bars_after_the_end_do_not_change_the_point);
     tcase_add_test(tests, it_finds_a_planted_edge_and_says_so);
     tcase_add_test(tests, without_an_edge_it_never_trades);
     tcase_add_loop_test(tests, a_daily_dip_is_traded_unless_it_is_the_rollover, 0, 2);
