@@ -170,7 +170,7 @@ symbol=${symbol##*/}
 if [[ $(ask models | sed -n "/^$name\$/,/^  market/p") == *"any symbol"* ]]; then
     naming=(--symbol "${symbol%.*}")
 fi
-ask decide --model "$name" "${naming[@]}" "${read_bars[@]}" --last "$count" --live --json >/dev/null
+ask decide --model "$name" "${naming[@]}" "${read_bars[@]}" --last "$count" --json >/dev/null
 stop
 pareto score "$work/decisions.jsonl" --model "$file" "${read_bars[@]}" --report "$out/live.html" \
     2>"$work/log" || fail 1 "$(tail -n 1 "$work/log")"

@@ -18,7 +18,7 @@ typedef struct {
     const char *model, *bars, *symbol;
     int64_t to, last;
     double cost_bp;
-    bool json, live;
+    bool json;
     pareto_account account; /* NAN where it follows from the rest. */
     pt_bar_options reading;
     pt_input_arguments inputs;
@@ -190,14 +190,6 @@ static pt_code read_bars(const arguments *args, const pareto_model_details *deta
     return pt_read_bars_with_inputs(file, args->bars, &args->reading, &args->inputs, &wanted, err);
 }
 
-static pt_code check_clock(const pareto_model_details *details, const pt_bar_file *file,
-                           pt_error *err) {
-    json_t *record = json_pack("{sf}", "shift_hours", details->shift_hours);
-    const pt_code rc = record ? pt_seen_check_shift(record, file, err) : pt_fail_memory(err);
-    json_decref(record);
-    return rc;
-}
-
 static pt_code read_and_decide(const arguments *args, pareto_client *client, pt_error *err) {
     const pareto_model_details *details;
     const pareto_model *model = pt_server_find_model(client, args->model, &details, err);
@@ -207,7 +199,7 @@ static pt_code read_and_decide(const arguments *args, pareto_client *client, pt_
                        args->model);
     pt_bar_file file = {0};
     if (read_bars(args, details, &file, err) != PT_OK) return err->code;
-    pt_code rc = check_clock(details, &file, err);
+    pt_code rc = pt_seen_check_hours(details->shift_hours, &file, err);
     if (rc == PT_OK) rc = decide(args, client, model, details->bars_wanted, &file, err);
     pt_bar_file_free(&file);
     return rc;
@@ -215,9 +207,7 @@ static pt_code read_and_decide(const arguments *args, pareto_client *client, pt_
 
 static pt_code run(const void *parsed, pt_error *err) {
     const arguments *args = parsed;
-    pt_server_options server = args->server;
-    server.trial = !args->live && (args->last > 1 || args->to != INT64_MAX);
-    pareto_client *client = pt_server_open(&server, err);
+    pareto_client *client = pt_server_open(&args->server, err);
     const pt_code rc = client ? read_and_decide(args, client, err) : err->code;
     pareto_close(client);
     return rc;
@@ -254,8 +244,6 @@ static const pt_setting options[] = {
     {PT_OPTION("to", "DATE", TIME, arguments, to), .help = "Use only the bars before this."},
     {PT_OPTION("last", "N", WHOLE, arguments, last), .min = 1, .max = 1e9,
      .help = "Decide on each of the last N bars, with the same account."},
-    {PT_OPTION("live", NULL, FLAG, arguments, live),
-     .help = "Count a replay with --last or --to in the daemon's live scores."},
     {PT_OPTION("cost-bp", "BP", NUMBER, arguments, cost_bp), .min = -1e4, .max = 1e4,
      .help = "What an order costs now, in basis points. Default: the cost in training."},
     {PT_OPTION("json", NULL, FLAG, arguments, json),

@@ -62,7 +62,7 @@ static pt_code score_and_compare(const arguments *args, const pt_journal_files *
     pt_replay *replay = NULL;
     if (pt_read_bars_with_inputs(&file, args->bars, &args->reading, &args->inputs,
                                  features ? &features->inputs : NULL, err) == PT_OK &&
-        pt_seen_check_clock(model, &file, err) == PT_OK) {
+        pt_seen_check_hours(pt_model_shift_hours(model), &file, err) == PT_OK) {
         fputs(pt_spell_settings(file.summary, PT_SPELL_OPTION), stderr);
         replay = pt_replay_new(model, file.bars, file.count, err);
     }

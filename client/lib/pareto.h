@@ -55,7 +55,7 @@ typedef struct pareto_client pareto_client;
 /* Connects and authenticates, in three quick attempts. options may be NULL. Later calls reconnect
  * by themselves, backing off until their time is up, and a client outlives any failed call. */
 pareto_client *pareto_open(const pareto_options *options, pareto_error *err);
-/* The same for bars that are made up or replayed: the daemon keeps them out of its live scores. */
+/* The same for bars that are made up: the daemon keeps them out of its live scores. */
 pareto_client *pareto_open_trial(const pareto_options *options, pareto_error *err);
 /* Also closes the client's streams. Accepts NULL. */
 void pareto_close(pareto_client *client);

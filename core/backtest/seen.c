@@ -54,8 +54,7 @@ bool pt_seen_narrow(const pt_seen *seen, const pt_bar *bars, size_t *first, size
 }
 
 /* Nothing in a file tells a vendor's clock from the broker's, and the hour is an input. */
-pt_code pt_seen_check_shift(const json_t *record, const pt_bar_file *file, pt_error *err) {
-    double shift = json_number_value(json_object_get(record, "shift_hours"));
+pt_code pt_seen_check_hours(double shift, const pt_bar_file *file, pt_error *err) {
     if (shift == 0 || !isnan(file->shift_hours)) return PT_OK;
     return pt_fail(err, PT_ERR_USAGE,
                    "the model was trained with %s %g; give the same for bars from that vendor, "
@@ -63,6 +62,7 @@ pt_code pt_seen_check_shift(const json_t *record, const pt_bar_file *file, pt_er
                    PT_NAMED("shift-hours"), shift);
 }
 
-pt_code pt_seen_check_clock(const pt_model *model, const pt_bar_file *file, pt_error *err) {
-    return pt_seen_check_shift(pt_model_training(model), file, err);
+pt_code pt_seen_check_shift(const json_t *record, const pt_bar_file *file, pt_error *err) {
+    return pt_seen_check_hours(json_number_value(json_object_get(record, "shift_hours")), file,
+                               err);
 }

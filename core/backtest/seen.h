@@ -24,7 +24,7 @@ void pt_seen_free(pt_seen *seen);
 size_t pt_seen_count(const pt_seen *seen, const pt_bar *bars, size_t first, size_t end);
 /* Narrows that range to its last stretch of unseen bars, or returns false if it has none. */
 bool pt_seen_narrow(const pt_seen *seen, const pt_bar *bars, size_t *first, size_t *end);
-/* Fails if the model saw shifted times and the user has not said how to shift the file's. */
-pt_code pt_seen_check_clock(const pt_model *model, const pt_bar_file *file, pt_error *err);
+/* Fails if a model saw shifted times and the user has not said how to shift the file's. */
+pt_code pt_seen_check_hours(double shift, const pt_bar_file *file, pt_error *err);
 /* The same by a training record, or by one market's part of it. */
 pt_code pt_seen_check_shift(const json_t *record, const pt_bar_file *file, pt_error *err);

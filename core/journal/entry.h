@@ -9,7 +9,7 @@
 
 typedef enum {
     PT_ENTRY_DECISION,
-    PT_ENTRY_TRIAL,      /* A decision on bars that were made up or replayed. */
+    PT_ENTRY_TRIAL,      /* A decision on bars that were made up. */
     PT_ENTRY_OLDER,      /* A decision without its bar, as release 0.1 wrote it. */
     PT_ENTRY_UNREADABLE, /* Such as one that a crash cut short. */
     PT_ENTRY_KINDS

@@ -23,7 +23,7 @@ static void say_lines(FILE *out, const pt_review *r) {
                 pt_time_format(r->last_time).text);
     fputs(".\n", out);
     if (trials)
-        fprintf(out, "Skipped %zu line%s of benchmarks and replays.\n", trials, plural(trials));
+        fprintf(out, "Skipped %zu line%s of trials, such as benchmarks.\n", trials, plural(trials));
     if (older)
         fprintf(out, "Skipped %zu line%s of an older release, which kept no prices.\n", older,
                 plural(older));

@@ -174,3 +174,13 @@ pt_model_values pt_model_append(const pt_model *model, pt_program *program, pt_m
         program->param_count = a->program.param_count;
     return pt_graph_lower(a, &(pt_builder){.program = program}, graph);
 }
+
+double pt_model_shift_hours(const pt_model *model) {
+    const json_t *record = pt_model_training(model), *market;
+    double shift = json_number_value(json_object_get(record, "shift_hours"));
+    const char *name;
+    json_object_foreach(json_object_get(record, "markets"), name, market) {
+        if (shift == 0) shift = json_number_value(json_object_get(market, "shift_hours"));
+    }
+    return shift;
+}

@@ -42,6 +42,8 @@ const pt_features *pt_model_features(const pt_model *model);
 pt_code pt_model_set_market(pt_model *model, const pt_market *market, pt_error *err);
 /* The pareto.training record, or NULL. The setter takes a reference of its own. */
 const json_t *pt_model_training(const pt_model *model);
+/* What was added to the times of its training bars; of a basket, to any market's. */
+double pt_model_shift_hours(const pt_model *model);
 void pt_model_set_training(pt_model *model, json_t *training);
 
 /* For inference. ops[0] is the input, and is one token wide for each id of a token model. */

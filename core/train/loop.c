@@ -88,7 +88,7 @@ pt_learner *pt_loop_learner(const pt_run *run, const pt_loop *loop, const float 
     find_groups(groups, loop->roles, param_count);
     pt_learner_options options = {loop->schedule.batch, run->threads, groups, count, NULL};
     pt_program program;
-    pt_learner *learner = pt_prune_training(&program, loop, params, err)
+    pt_learner *learner = pt_prune_training(&program, loop->program, params, loop->roles, err)
                               ? NULL
                               : pt_learner_new(run->device, &program, params, &options, err);
     pt_program_free(&program);

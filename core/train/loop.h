@@ -1,18 +1,9 @@
 /* core/train/loop.h: the loop of steps, with its schedule, checks and early stopping. */
 #pragma once
 
+#include "core/train/role.h"
 #include "core/train/run.h"
 #include "kernels/learner.h"
-
-/* How one parameter is trained. */
-typedef enum __attribute__((packed)) {
-    PT_ROLE_FROZEN,
-    PT_ROLE_PLAIN,
-    PT_ROLE_DECAYED,
-    PT_ROLE_SLOW,
-    PT_ROLE_FAST,
-    PT_ROLE_GATE, /* Fast, and under the L1 penalty. */
-} pt_role;
 
 typedef struct {
     const char *stage; /* For the run's progress. */

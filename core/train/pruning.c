@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 /* Whether it is a dense layer that yields its bias, and always will. */
-static bool is_deaf(const pt_loop *loop, const pt_op *op, const float *params) {
-    if (op->kind != PT_OP_LINEAR || op->tokens > 1 || loop->program->ragged) return false;
+static bool is_deaf(const pt_op *op, const float *params, const pt_role *roles) {
+    if (op->kind != PT_OP_LINEAR || op->tokens > 1) return false;
     for (size_t i = op->weight; i < op->weight + (size_t)op->width * op->linear.window; i++)
-        if (params[i] != 0 || loop->roles[i] != PT_ROLE_FROZEN) return false;
+        if (params[i] != 0 || roles[i] != PT_ROLE_FROZEN) return false;
     return true;
 }
 
@@ -15,23 +15,24 @@ typedef struct {
     int index; /* In the pruned program. */
 } value;
 
-static void mark(value *values, const pt_loop *loop, const float *params) {
-    for (int i = loop->program->count; i-- > 0;) {
-        const pt_op *op = &loop->program->ops[i];
+static void mark(value *values, const pt_program *program, const float *params,
+                 const pt_role *roles) {
+    for (int i = program->count; i-- > 0;) {
+        const pt_op *op = &program->ops[i];
         values[i].live |= op->loss_weight != 0 || op->kind == PT_OP_INPUT;
-        if (!values[i].live || (values[i].deaf = is_deaf(loop, op, params))) continue;
+        if (!values[i].live || (values[i].deaf = !program->ragged && is_deaf(op, params, roles)))
+            continue;
         for (int k = 0; k < PT_OP_INPUTS && op->in[k] != PT_NONE; k++)
             values[op->in[k]].live = true;
     }
 }
 
-pt_code pt_prune_training(pt_program *pruned, const pt_loop *loop, const float *params,
-                          pt_error *err) {
-    const pt_program *program = loop->program;
+pt_code pt_prune_training(pt_program *pruned, const pt_program *program, const float *params,
+                          const pt_role *roles, pt_error *err) {
     *pruned = (pt_program){.param_count = program->param_count, .ragged = program->ragged};
     value *values = calloc((size_t)program->count, sizeof *values);
     if (!values) return pt_fail_memory(err);
-    mark(values, loop, params);
+    mark(values, program, params, roles);
     for (int i = 0; i < program->count; i++) {
         if (!values[i].live) continue;
         pt_op op = program->ops[i];

@@ -4,8 +4,9 @@
  * nothing else, most of a step, then changes no loss and no gradient. */
 #pragma once
 
-#include "core/train/loop.h"
+#include "core/train/role.h"
+#include "kernels/program.h"
 
 /* Makes `pruned`, which the caller frees, with the same inputs, parameters and losses. */
-pt_code pt_prune_training(pt_program *pruned, const pt_loop *loop, const float *params,
-                          pt_error *err);
+pt_code pt_prune_training(pt_program *pruned, const pt_program *program, const float *params,
+                          const pt_role *roles, pt_error *err);

@@ -45,7 +45,7 @@ struct pt_call {
     bool queued;               /* For the workers, under their lock. */
     uint64_t id, arrived_ns, deadline_ns;
     pt_call_kind kind;
-    bool trial; /* Its bars are made up or replayed. */
+    bool trial; /* Its bars are made up. */
     pt_work work;
     pt_decision *decision;   /* Of a Decide; whole once its reply is a success. */
     pt_following *following; /* Of a Decide on a stream; in use until the call is recycled. */

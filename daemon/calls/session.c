@@ -40,17 +40,6 @@ static void hello(pt_session *session, const pt_token *token, const Pareto__V1__
     pt_call_reply(call, &response);
 }
 
-/* The markets of a basket may each have had their own. */
-static double shift_hours_of(const pt_model *model) {
-    const json_t *record = pt_model_training(model), *market;
-    double shift = json_number_value(json_object_get(record, "shift_hours"));
-    const char *name;
-    json_object_foreach(json_object_get(record, "markets"), name, market) {
-        if (shift == 0) shift = json_number_value(json_object_get(market, "shift_hours"));
-    }
-    return shift;
-}
-
 static void describe(Pareto__V1__Model *m, pt_drift_text *drift, pt_listing *entry,
                      pt_service *service) {
     pareto__v1__model__init(m);
@@ -79,7 +68,7 @@ static void describe(Pareto__V1__Model *m, pt_drift_text *drift, pt_listing *ent
     m->inputs = (char **)pt_model_features(model)->inputs.names;
     m->max_orders = entry->served->forecaster.trades ? market->max_orders : 0;
     m->discount = (float)market->discount;
-    m->shift_hours = shift_hours_of(model);
+    m->shift_hours = pt_model_shift_hours(model);
     pt_live_describe_drift(service->live, entry->served, drift);
     m->drift = drift->text;
 }

@@ -103,7 +103,8 @@ pt_code pt_forecast_study_plan(pt_forecast_study *study, const pt_model *model,
                                const pt_bar_file *file, const pt_forecast_options *options,
                                pt_error *err) {
     *study = (pt_forecast_study){0};
-    if (check_model(model, options->horizon, err) || pt_seen_check_clock(model, file, err) ||
+    if (check_model(model, options->horizon, err) ||
+        pt_seen_check_hours(pt_model_shift_hours(model), file, err) ||
         pt_input_check(&pt_model_features(model)->inputs, file, err) ||
         select_bars(study, pt_model_market(model), file, options, err))
         return err->code;

@@ -167,10 +167,9 @@ START_TEST(a_model_that_saw_shifted_times_needs_the_files_shift) {
         ck_assert_str_eq(text_of(json, "bar_time"),
                          pt_test_format("%s", pt_time_format(time).text));
     }
-    if (_i == 0)
-        pt_test_failed(pt_test_shell("pareto score %s --model %s --bars %s",
-                                     pt_test_write("journal", ""), path, pt_test_market_file(BARS)),
-                       2, "trained with --shift-hours 2");
+    pt_test_failed(pt_test_shell("pareto score %s --model %s --bars %s",
+                                 pt_test_write("journal", ""), path, pt_test_market_file(BARS)),
+                   2, "trained with --shift-hours 2");
 }
 
 void pt_test_add(TCase *tests) {

@@ -231,7 +231,9 @@ static void begin_blind(void) {
 
 static int attentions_left(void) {
     pt_program pruned;
-    pt_test_ok(!pt_prune_training(&pruned, &trainer.loop, trainer.params, &err), &err);
+    pt_test_ok(
+        !pt_prune_training(&pruned, trainer.loop.program, trainer.params, trainer.roles, &err),
+        &err);
     int count = 0;
     for (int i = 0; i < pruned.count; i++) count += pruned.ops[i].kind == PT_OP_ATTEND;
     pt_program_free(&pruned);

@@ -199,12 +199,6 @@ START_TEST(a_models_orders_are_a_backtests) {
     ck_assert_double_lt(number(result, "models.0.decisions.hold"), LAST - NEEDED);
 }
 
-static const char *const trials[] = {
-    "bench --model base --seconds 0.01 --silences 0 --streams 4 --connections 2",
-    "decide --model base --bars bars.csv --last 300",
-    "decide --model base --bars bars.csv --to 2099-01-01",
-};
-
 static void run_against(const pt_test_daemon *d, const char *arguments) {
     const pt_test_result result =
         in_scratch(pt_test_format("pareto %s --server %s --timeout 60", arguments, d->address));
@@ -222,11 +216,10 @@ static void decide_live(const pt_test_daemon *d, size_t t) {
     eventually(metric(d, "pareto_stream_bytes") == 0);
 }
 
-START_TEST(benchmarks_and_replays_leave_the_live_scores_alone) {
-    write_bars(rising_bars());
+START_TEST(a_benchmark_leaves_the_live_scores_alone) {
     pt_test_daemon d = start();
     decide_live(&d, LAST - 2);
-    run_against(&d, trials[_i]);
+    run_against(&d, "bench --model base --seconds 0.01 --silences 0 --streams 4 --connections 2");
     decide_live(&d, LAST - 1);
     ck_assert_double_eq(metric(&d, "pareto_forecasts_scored_total{model=\"base\",horizon=\"1\"}"),
                         1);
@@ -240,17 +233,7 @@ START_TEST(benchmarks_and_replays_leave_the_live_scores_alone) {
     ck_assert_double_eq(number(result, "models.0.scores.0.scored"), 1);
     ck_assert_double_eq(number(result, "skipped_trial"),
                         strtod(in_scratch("wc -l <j").out, NULL) - 2);
-    pt_test_contains(in_scratch("pareto score j").out, " of benchmarks and replays.");
-}
-
-START_TEST(a_replay_is_scored_on_request_and_the_last_bar_always) {
-    write_bars(some_bars());
-    pt_test_daemon d = start();
-    run_against(&d, "decide --model base --bars bars.csv --last 20 --live");
-    run_against(&d, "decide --model base --bars bars.csv");
-    expect_clean_stop(&d);
-    ck_assert_double_eq(number(score(""), "decisions"), 21);
-    ck_assert_double_eq(number(score(""), "models.0.scores.0.scored"), 19);
+    pt_test_contains(in_scratch("pareto score j").out, " of trials, such as benchmarks.");
 }
 
 START_TEST(a_connection_that_turns_to_a_trial_takes_no_stream_along_and_stays_one) {
@@ -285,9 +268,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, it_says_whether_a_backtest_would_have_decided_the_same);
     tcase_add_test(tests, each_version_answers_for_its_own_forecasts);
     tcase_add_test(tests, a_models_orders_are_a_backtests);
-    tcase_add_loop_test(tests, benchmarks_and_replays_leave_the_live_scores_alone, 0,
-                        sizeof trials / sizeof *trials);
-    tcase_add_test(tests, a_replay_is_scored_on_request_and_the_last_bar_always);
+    tcase_add_test(tests, a_benchmark_leaves_the_live_scores_alone);
     tcase_add_test(tests, a_connection_that_turns_to_a_trial_takes_no_stream_along_and_stays_one);
     tcase_add_test(tests, bad_input_is_refused_and_nothing_is_overwritten);
 }
