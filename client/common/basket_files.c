@@ -10,22 +10,11 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "core/market/file/unpack.h"
 
 enum { MOST_PER_MARKET_BYTES = 16 << 20 };
 
 typedef struct pt_basket_file entry;
-
-/* The length of a file's name without the endings that bar files have. */
-static size_t stem_length(const char *name) {
-    static const char *const endings[] = {".gz", ".zip", ".csv", ".tsv", ".txt", ".json"};
-    size_t length = strlen(name);
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-        size_t ending = strlen(endings[i]);
-        if (length > ending && !strncasecmp(name + length - ending, endings[i], ending))
-            length -= ending;
-    }
-    return length;
-}
 
 static pt_code add_file(pt_basket_files *f, const pt_bar_source *source, pt_error *err) {
     entry *grown = reallocarray(f->files, f->count + 1, sizeof *grown);
@@ -34,7 +23,7 @@ static pt_code add_file(pt_basket_files *f, const pt_bar_source *source, pt_erro
     entry *e = &grown[f->count++];
     const char *path = source->path ? source->path : "", *name = basename(path);
     *e = (entry){strdup(path),
-                 source->name ? strdup(source->name) : strndup(name, stem_length(name)),
+                 source->name ? strdup(source->name) : strndup(name, pt_unpack_stem_length(name)),
                  .sheet = source->sheet};
     return e->path && e->name ? PT_OK : pt_fail_memory(err);
 }
@@ -63,7 +52,7 @@ static pt_code add_folder(pt_basket_files *f, const char *folder, pt_error *err)
     for (int i = 0; i < count; free(items[i++])) {
         const char *name = items[i]->d_name;
         const pt_path path = pt_path_format("%s/%s", folder, name);
-        if (stem_length(name) < strlen(name) && !is_folder(path.text)) {
+        if (pt_unpack_stem_length(name) < strlen(name) && !is_folder(path.text)) {
             if (!rc) rc = add_file(f, &(pt_bar_source){.path = path.text}, err);
             continue;
         }
@@ -75,8 +64,7 @@ static pt_code add_folder(pt_basket_files *f, const char *folder, pt_error *err)
     }
     free(items);
     if (rc || left_out < count) return rc;
-    return pt_fail(err, PT_ERR_INVALID, "%s has no .csv, .tsv, .txt, .json, .gz or .zip file",
-                   folder);
+    return pt_fail(err, PT_ERR_INVALID, "%s has no .csv or other bar file", folder);
 }
 
 static int by_name(const void *a, const void *b) {

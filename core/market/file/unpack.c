@@ -39,8 +39,29 @@ static const format workbooks[] = {
 };
 
 static const char gzip[] = "\x1f\x8b";
-static const char *const packings[] = {gzip, "PK\3\4", "BZh", "\3757zXZ", "\x28\xb5\x2f\xfd", NULL};
-static const char *const table_endings[] = {".csv", ".tsv", ".json", ".jsonl", NULL};
+static const struct packing {
+    const char *start, *ending;
+} packings[] = {
+    {gzip, ".gz"},       {"PK\3\4", ".zip"},           {"BZh", ".bz2"},
+    {"\3757zXZ", ".xz"}, {"\x28\xb5\x2f\xfd", ".zst"}, {0},
+};
+static const char notes_ending[] = ".txt";
+static const char *const table_endings[] = {".csv", ".tsv", notes_ending, ".json", ".jsonl", NULL};
+
+static size_t without_ending(const char *name, size_t length, const char *ending) {
+    const size_t size = strlen(ending);
+    return length > size && !strncasecmp(name + length - size, ending, size) ? length - size
+                                                                             : length;
+}
+
+size_t pt_unpack_stem_length(const char *name) {
+    size_t length = strlen(name);
+    for (const struct packing *p = packings; p->start; p++)
+        length = without_ending(name, length, p->ending);
+    for (const char *const *ending = table_endings; *ending; ending++)
+        length = without_ending(name, length, *ending);
+    return length;
+}
 
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
@@ -86,7 +107,8 @@ typedef enum { NO_FILE, ANY_FILE, TABLE } merit;
 static merit merit_of(struct archive_entry *entry, const char *path) {
     const char *name = basename(path), *ending = strrchr(name, '.');
     if (archive_entry_filetype(entry) != AE_IFREG || *name == '.') return NO_FILE;
-    return ending && pt_words_find(ending, table_endings) >= 0 ? TABLE : ANY_FILE;
+    const int known = ending ? pt_words_find(ending, table_endings) : -1;
+    return known >= 0 && table_endings[known] != notes_ending ? TABLE : ANY_FILE;
 }
 
 static pt_code choose_entry(struct archive *archive, size_t *chosen, pt_error *err) {
@@ -168,9 +190,9 @@ static char *extract(const char *packed, size_t *size, size_t limit, pt_error *e
 }
 
 char *pt_unpack(char *bytes, size_t *size, size_t limit, pt_error *err) {
-    const char *const *packing = packings;
-    while (*packing && !starts_with(bytes, *packing)) packing++;
-    if (*packing && *size >= 2 * sizeof(uint32_t)) {
+    const struct packing *packing = packings;
+    while (packing->start && !starts_with(bytes, packing->start)) packing++;
+    if (packing->start && *size >= 2 * sizeof(uint32_t)) {
         char *packed = bytes;
         bytes = extract(packed, size, limit, err);
         free(packed);

@@ -1,6 +1,8 @@
 """One model from many markets: what it finds, what it does not, and what each market costs."""
 
+import bz2
 import json
+import lzma
 
 import pandas as pd
 import planted
@@ -35,6 +37,16 @@ def test_a_basket_reveals_a_drift_that_one_file_does_not(faint, tmp_path):
     alone = tmp_path / "alone.safetensors"
     pareto("train", "--bars", folder / "M00.csv", "--symbol", "any", "--out", alone)
     assert backtest(alone, folder / "M00.csv")["orders"] == 0
+
+
+def test_a_folder_gives_every_kind_of_file_that_is_read(faint, tmp_path):
+    _, folder, model = faint
+    text = (folder / "M00.csv").read_bytes()
+    (tmp_path / "a.csv.bz2").write_bytes(bz2.compress(text))
+    (tmp_path / "b.CSV.XZ").write_bytes(lzma.compress(text))
+    (tmp_path / "c.zst").write_bytes(text)  # The reader goes by the contents.
+    pd.read_csv(folder / "M00.csv").to_json(tmp_path / "d.jsonl", orient="records", lines=True)
+    assert [each["name"] for each in backtest(model, tmp_path)["markets"]] == list("abcd")
 
 
 def test_near_copies_without_an_edge_get_no_orders(tmp_path):
