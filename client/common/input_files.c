@@ -31,15 +31,6 @@ static const char *path_of(const char *argument) {
     return first ? first + 1 : NULL;
 }
 
-/* The reader's last clause may advise --columns, which is not for these files. */
-static void replace_advice(pt_error *err) {
-    const char *advice = strstr(err->message, PT_NAMED("columns"));
-    char *clause = advice ? memrchr(err->message, ';', (size_t)(advice - err->message)) : NULL;
-    if (!clause) return;
-    *clause = '\0';
-    pt_error_append(err, "; give a column named close, or only a time and one value");
-}
-
 static pt_code open_other(pt_input_files *f, const pt_bar_source *source, size_t name_length,
                           const pt_bar_options *reading, pt_error *err) {
     if (f->sources.other_count == PT_MOST_INPUTS)
@@ -54,7 +45,6 @@ static pt_code open_other(pt_input_files *f, const pt_bar_source *source, size_t
     if (source->path ? !pt_bar_source_read(&f->files[i], source, &own, err)
                      : !pt_bar_file_from_sheet(&f->files[i], source->sheet, &own, err))
         return PT_OK;
-    replace_advice(err);
     return pt_error_prefix(err, PT_NAMED("with") " %s", f->others[i].name);
 }
 

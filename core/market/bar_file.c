@@ -26,7 +26,7 @@ static pt_code read_text(pt_bar_file *file, pt_file_reading *reading, const char
     if (size == 0) return pt_fail(err, PT_ERR_INVALID, "no bars: the file is empty");
     pt_csv *rows = pt_csv_new(text + size);
     if (!rows) return pt_fail_memory(err);
-    pt_code rc = pt_locate_bars(&reading->layout, rows, text, reading->options->columns, err);
+    pt_code rc = pt_locate_bars(&reading->layout, rows, text, reading->options, err);
     if (rc && reading->options->values_too && pt_locate_values(&reading->layout, rows, text))
         rc = PT_OK;
     if (rc) suggest_encoding(text, size, err);

@@ -62,7 +62,8 @@ static pt_code merge_repeats(pt_file_reading *reading, repeat_rule rule, pt_bar_
 
 /* Prices bear out the usual order: highs and lows enclose the rest, a bar opens nearer the last
  * close than it closes to the last open, and a volume does not move as an average price does. */
-static pt_code check_assumed_order(const pt_bar_file *file, size_t line, pt_error *err) {
+static pt_code check_assumed_order(const pt_bar_file *file, const pt_layout *layout,
+                                   pt_error *err) {
     size_t outside = 0, swapped = 0, priced = 0, most = 3 + file->count * 2 / 3;
     for (const pt_bar *last = file->bars, *bar = last + 1; bar < file->bars + file->count;
          last = bar++) {
@@ -74,12 +75,10 @@ static pt_code check_assumed_order(const pt_bar_file *file, size_t line, pt_erro
     }
     bool prices_fit = outside <= 3 + file->count / 4 && swapped <= most;
     if (prices_fit && priced <= most) return PT_OK;
-    return pt_fail(err, PT_ERR_INVALID,
-                   "line %zu: there is no header, and %s; give the columns' order "
-                   "with " PT_NAMED("columns"),
-                   line,
-                   prices_fit ? "the column after the close behaves as a price, not as a volume"
-                              : "the prices do not behave as open, high, low and close");
+    pt_fail(err, PT_ERR_INVALID, "line %zu: there is no header, and %s", layout->start.line + 1,
+            prices_fit ? "the column after the close behaves as a price, not as a volume"
+                       : "the prices do not behave as open, high, low and close");
+    return pt_layout_advise(layout, "give the columns' order with " PT_NAMED("columns"), err);
 }
 
 pt_code pt_reading_arrange(pt_file_reading *reading, pt_bar_file *file, pt_error *err) {
@@ -89,6 +88,5 @@ pt_code pt_reading_arrange(pt_file_reading *reading, pt_bar_file *file, pt_error
         return pt_fail(err, PT_ERR_USAGE, PT_NAMED("repeats") " takes first or last");
     sort(reading);
     if (merge_repeats(reading, rule, file, err)) return err->code;
-    return reading->layout.assumed ? check_assumed_order(file, reading->layout.start.line + 1, err)
-                                   : PT_OK;
+    return reading->layout.assumed ? check_assumed_order(file, &reading->layout, err) : PT_OK;
 }

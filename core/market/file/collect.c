@@ -77,11 +77,14 @@ static pt_code read_odd_cell(const pt_file_reading *reading, const pt_csv *rows,
 static pt_code read_values(pt_file_reading *reading, const pt_csv *rows, pt_bar *bar,
                            pt_error *err) {
     for (size_t i = reading->layout.width; i < rows->count; i++)
-        if (*rows->cells[i])
-            return pt_fail(err, PT_ERR_INVALID,
-                           "the row has %zu cells instead of %zu; a number with the separator in "
-                           "it needs quotes, and " PT_NAMED("columns") " can list more columns",
-                           rows->count, reading->layout.width);
+        if (*rows->cells[i]) {
+            pt_fail(err, PT_ERR_INVALID,
+                    "the row has %zu cells instead of %zu; a number with the separator in it needs "
+                    "quotes",
+                    rows->count, reading->layout.width);
+            return pt_layout_advise(&reading->layout, PT_NAMED("columns") " can list more columns",
+                                    err);
+        }
     double *values[] = {&bar->open, &bar->high, &bar->low, &bar->close, &bar->volume, &bar->spread};
 #pragma GCC unroll 6
     for (pt_column column = PT_COLUMN_OPEN; column <= PT_COLUMN_SPREAD; column++)

@@ -28,8 +28,11 @@ pt_code pt_reading_keep_entry(pt_file_reading *reading, pt_error *err) {
     if (!isnan(shift_hours)) bar->time += llround(shift_hours * PT_HOUR);
     if (reading->layout.values ? check_value(bar, err) : pt_check_bar(bar, err)) {
         if (!reading->layout.assumed) return err->code;
-        return pt_error_append(err, "; if the columns are not open, high, low and close, give "
-                                    "their order with " PT_NAMED("columns"));
+        return pt_layout_advise(
+            &reading->layout,
+            "if the columns are not open, high, low and close, give their order with " PT_NAMED(
+                "columns"),
+            err);
     }
     if (reading->symbols.changed && reading->count > 0)
         pt_reading_note_change(reading, &entry[-1].bar, bar);

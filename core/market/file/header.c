@@ -37,11 +37,11 @@ static pt_code refuse_rivals(const pt_layout *layout, const heading *headings, c
         int chosen = layout->column[column];
         int rival = best_named(headings, chosen + 1, (int)layout->width, column);
         if (rival >= 0 && headings[rival].meaning.rank == headings[chosen].meaning.rank &&
-            strcmp(pt_csv_cell(bar, rival), pt_csv_cell(bar, chosen)) != 0)
-            return pt_fail(err, PT_ERR_INVALID,
-                           "line %zu: columns %d and %d could both be the %s; choose "
-                           "with " PT_NAMED("columns"),
-                           layout->start.line, chosen + 1, rival + 1, pt_column_names[column]);
+            strcmp(pt_csv_cell(bar, rival), pt_csv_cell(bar, chosen)) != 0) {
+            pt_fail(err, PT_ERR_INVALID, "line %zu: columns %d and %d could both be the %s",
+                    layout->start.line, chosen + 1, rival + 1, pt_column_names[column]);
+            return pt_layout_advise(layout, "choose with " PT_NAMED("columns"), err);
+        }
     }
     return PT_OK;
 }
@@ -170,11 +170,12 @@ static pt_code assign(pt_layout *layout, heading *headings, pt_csv *rows, pt_err
     }
     if (refuse_rivals(layout, headings, rows, err)) return err->code;
     choose_date(layout, headings, rows);
-    if (layout->column[PT_COLUMN_DATE] < 0)
-        return pt_fail(err, PT_ERR_INVALID,
-                       "line %zu: no cell is a date in a known spelling; name its column "
-                       "with " PT_NAMED("columns") ", or save dates as 2023-03-01 12:00",
-                       pt_csv_line(rows));
+    if (layout->column[PT_COLUMN_DATE] < 0) {
+        pt_fail(err, PT_ERR_INVALID,
+                "line %zu: no cell is a date in a known spelling, such as 2023-03-01 12:00",
+                pt_csv_line(rows));
+        return pt_layout_advise(layout, "name its column with " PT_NAMED("columns"), err);
+    }
     choose_clock(layout, headings, rows);
     pt_layout_finish(layout, rows);
     for (int column = 0; column < PT_COLUMNS; column++)

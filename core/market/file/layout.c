@@ -61,6 +61,12 @@ const char *pt_layout_stamp(const pt_layout *layout, const pt_csv *rows, pt_colu
     return room->text;
 }
 
+pt_code pt_layout_advise(const pt_layout *layout, const char *advice, pt_error *err) {
+    return pt_error_append(
+        err, "; %s",
+        layout->values_too ? "give a column named close, or only a time and one value" : advice);
+}
+
 bool pt_layout_uses(const pt_layout *layout, int column) {
     for (int meaning = 0; meaning < PT_COLUMNS; meaning++) {
         if (layout->column[meaning] == column) return true;

@@ -25,6 +25,7 @@ typedef struct {
     pt_sequel sequel[PT_COLUMN_TIME + 1];
     bool assumed;               /* Nothing names the columns, so they have the usual order. */
     bool values;                /* One column stands for all four prices, and need be no price. */
+    bool values_too;            /* As in the options; then the user cannot list the columns. */
     bool index_unnamed;         /* The header begins above the second column. */
     bool symbol_guessed;        /* Its column holds text, but may hold other labels. */
     int labels[PT_MOST_LABELS]; /* If it was guessed, the first columns of text. */
@@ -35,6 +36,9 @@ typedef struct {
 /* Whether a row that does not fit is a damaged bar, or one with another separator, rather than a
  * title or a footer. */
 bool pt_layout_looks_priced(const pt_csv *rows);
+/* Ends err's message with advice to list the columns, or with what will do where that cannot be
+ * done. Returns its code. */
+pt_code pt_layout_advise(const pt_layout *layout, const char *advice, pt_error *err);
 bool pt_layout_uses(const pt_layout *layout, int column);
 /* Completes a layout from its first bar, which is the current row. */
 void pt_layout_finish(pt_layout *layout, const pt_csv *bar);

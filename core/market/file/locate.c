@@ -121,10 +121,12 @@ static pt_code find_start(pt_layout *layout, pt_csv *rows, const char *text, boo
         return err->code;
     }
     if (first_failure.code) return (*err = first_failure).code;
-    return pt_fail(err, PT_ERR_INVALID, "no bars: none of the first %d lines %s", PT_TITLE_LINES,
-                   listed ? "has a date and four prices where " PT_NAMED("columns") " says"
-                          : "names an open, a high, a low and a close, or is a date followed by "
-                            "four prices; " PT_NAMED("columns") " can say which column is which");
+    pt_fail(err, PT_ERR_INVALID, "no bars: none of the first %d lines %s", PT_TITLE_LINES,
+            listed
+                ? "has a date and four prices where " PT_NAMED("columns") " says"
+                : "names an open, a high, a low and a close, or is a date followed by four prices");
+    if (listed) return err->code;
+    return pt_layout_advise(layout, PT_NAMED("columns") " can say which column is which", err);
 }
 
 static size_t count_words(const pt_csv *rows) {
@@ -142,18 +144,22 @@ static pt_code check_titles(pt_layout *layout, pt_csv *rows, const char *text, p
         if (pt_layout_looks_priced(rows))
             layout->start = rows->start; /* Reading it will name the cause. */
         if (layout->assumed && count_words(rows) >= 4 &&
-            (rows->dialect->separator != ' ' || rows->count + 1 >= layout->width))
-            return pt_fail(err, PT_ERR_INVALID,
-                           "line %zu: no heading is a known name for the %s; say which column is "
-                           "which with " PT_NAMED("columns") ", as date,open,high,low,close,volume",
-                           pt_csv_line(rows), pt_column_names[pt_header_lacks(rows)]);
+            (rows->dialect->separator != ' ' || rows->count + 1 >= layout->width)) {
+            pt_fail(err, PT_ERR_INVALID, "line %zu: no heading is a known name for the %s",
+                    pt_csv_line(rows), pt_column_names[pt_header_lacks(rows)]);
+            return pt_layout_advise(layout,
+                                    "say which column is which with " PT_NAMED(
+                                        "columns") ", as date,open,high,low,close,volume",
+                                    err);
+        }
     }
     return err->code;
 }
 
-pt_code pt_locate_bars(pt_layout *layout, pt_csv *rows, const char *text, const char *columns,
-                       pt_error *err) {
-    *layout = (pt_layout){0};
+pt_code pt_locate_bars(pt_layout *layout, pt_csv *rows, const char *text,
+                       const pt_bar_options *options, pt_error *err) {
+    const char *columns = options->columns;
+    *layout = (pt_layout){.values_too = options->values_too};
     for (int column = 0; column < PT_COLUMNS; column++) layout->column[column] = -1;
     if (columns && parse_columns(layout, columns, err)) return err->code;
     if (find_start(layout, rows, text, columns != NULL, err)) return err->code;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/market/file/layout.h"
+#include "core/market/series.h"
 
 enum { PT_TITLE_LINES = 200 }; /* The header or the first bar must come within these. */
 
-/* `columns` is the user's list of them, or NULL. */
-pt_code pt_locate_bars(pt_layout *layout, pt_csv *rows, const char *text, const char *columns,
-                       pt_error *err);
+pt_code pt_locate_bars(pt_layout *layout, pt_csv *rows, const char *text,
+                       const pt_bar_options *options, pt_error *err);

@@ -50,7 +50,8 @@ static bool try_dialect(pt_layout *layout, pt_csv *rows) {
         const int value = close >= 0 ? close : find_value(rows, date + 1 + timed);
         if (value == SEVERAL || value == date) return false;
         if (value == NONE || !pt_number_is(pt_csv_cell(rows, value))) continue;
-        *layout = (pt_layout){rows->dialect, rows->start, rows->count, .values = true};
+        *layout = (pt_layout){rows->dialect, rows->start, rows->count, .values = true,
+                              .values_too = true};
         for (int column = 0; column < PT_COLUMNS; column++)
             layout->column[column] =
                 column >= PT_COLUMN_OPEN && column <= PT_COLUMN_CLOSE ? value : NONE;

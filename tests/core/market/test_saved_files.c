@@ -59,7 +59,7 @@ static char *save_again(const char *bytes, size_t *size, const style *how) {
     char *text = pt_decode_text(bytes, size, &err), *saved;
     pt_csv *rows = pt_csv_new(text + *size);
     pt_layout layout;
-    pt_test_ok(pt_locate_bars(&layout, rows, text, NULL, &err) == PT_OK, &err);
+    pt_test_ok(pt_locate_bars(&layout, rows, text, &(pt_bar_options){0}, &err) == PT_OK, &err);
     FILE *out = open_memstream(&saved, size);
     pt_csv_seek(rows, layout.dialect, (pt_place){text, 0});
     while (pt_csv_next(rows, &err)) write_row(out, rows, how);
