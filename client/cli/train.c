@@ -185,8 +185,8 @@ PT_COMMAND(train) = {
         "dates are given), trains, and says whether the model beat doing nothing on the test part. "
         "If validation shows no edge, the model never opens an order.\n"
         "The file that it replaces is kept as NAME.previous. A run that is interrupted, that "
-        "loses money on validation, or whose model is clearly worse than that file's or for "
-        "another market, writes NAME.candidate instead and exits with 1.",
+        "loses money on validation, whose inputs hold the future, or whose model is clearly worse "
+        "than that file's or for another market, writes NAME.candidate instead and exits with 1.",
     .examples =
         "pareto train --bars EURUSD_H1.csv --symbol EURUSD --out models/eurusd.safetensors\n"
         "pareto train --bars EURUSD_H1.csv --resume models/eurusd.candidate \\\n"

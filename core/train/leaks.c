@@ -152,7 +152,7 @@ static bool varies(const pt_corpus *corpus, size_t index) {
 pt_code pt_leaks_find(pt_leaks *leaks, const pt_corpus *corpus, pt_error *err) {
     const pt_forecaster *f = &corpus->markets->forecaster;
     const pt_input_names *inputs = &f->features->inputs;
-    *leaks = (pt_leaks){.count = inputs->count};
+    *leaks = (pt_leaks){.count = inputs->count, .daily = f->market.timeframe_seconds >= PT_DAY};
     if (!inputs->count) return PT_OK;
     market *m = malloc(sizeof *m);
     if (!m) return pt_fail_memory(err);
@@ -160,7 +160,7 @@ pt_code pt_leaks_find(pt_leaks *leaks, const pt_corpus *corpus, pt_error *err) {
         snprintf(leaks->inputs[i].name, PT_INPUT_NAME_BYTES, "%s", inputs->names[i]);
         if (!varies(corpus, i)) leaks->inputs[i].finding = PT_INPUT_CONSTANT;
     }
-    m->early = f->market.timeframe_seconds >= PT_DAY ? early_daily : early_intraday;
+    m->early = leaks->daily ? early_daily : early_intraday;
     for (const pt_dataset *d = corpus->markets; d < corpus->markets + corpus->count; d++) {
         const size_t bars = pt_part_size(&d->parts.training) - 1; /* Each has one before it. */
         m->count = bars < MOST_BARS ? bars : MOST_BARS;
@@ -171,6 +171,18 @@ pt_code pt_leaks_find(pt_leaks *leaks, const pt_corpus *corpus, pt_error *err) {
     }
     free(m);
     return PT_OK;
+}
+
+/* Within a day, a suspect cannot be told from an honest lead. None lasts until the next day, and
+ * a date does not say which of two markets closed first. */
+const char *pt_leaks_objection(const pt_leaks *leaks) {
+    const char *objection = NULL;
+    for (const pt_input_finding *f = leaks->inputs; f < leaks->inputs + leaks->count; f++) {
+        if (f->finding == PT_INPUT_LEAKS) return "one of the model's inputs holds the future";
+        if (f->finding == PT_INPUT_SUSPECT && leaks->daily)
+            objection = "one of the model's inputs seems to come from after its bar's close";
+    }
+    return objection;
 }
 
 static void print_evidence(const pt_input_finding *f, FILE *out) {

@@ -25,10 +25,13 @@ typedef struct {
 typedef struct {
     pt_input_finding inputs[PT_MOST_INPUTS];
     size_t count;
+    bool daily; /* The bars are a day or longer. */
 } pt_leaks;
 
 /* Looks at each input of the corpus's model on each market's newest training bars. */
 pt_code pt_leaks_find(pt_leaks *leaks, const pt_corpus *corpus, pt_error *err);
+/* Why a model of these inputs should not be served, or NULL. */
+const char *pt_leaks_objection(const pt_leaks *leaks);
 /* Writes a warning for each input that is not sound. */
 void pt_leaks_print(const pt_leaks *leaks, FILE *out);
 /* The names of those with this finding, which the caller owns; NULL without memory. */

@@ -150,6 +150,8 @@ void pt_summary_print(const pt_summary *s, FILE *out) {
  * validation, it is no reason to drop one that is being served. */
 const char *pt_summary_objection(const pt_summary *s, bool replaces) {
     if (s->interrupted) return "the run was interrupted";
+    const char *leak = pt_leaks_objection(&s->leaks);
+    if (leak) return leak;
     bool refuted = s->edge.refuted && s->edge.min_edge_bp == PT_NEVER_TRADE_BP;
     if (s->validation.statistics.net_bp < 0 || (refuted && replaces))
         return "what the model learned loses money on validation";

@@ -146,6 +146,7 @@ START_TEST(another_symbol_that_leads_is_followed) {
     save_other_symbol("gold.csv", columns[0]);
     const char *out = run(0, TRAIN " --with GC=F=gold.csv --inputs noise", ENOUGH).out;
     pt_test_contains(out, "GC=F.change[0]");
+    pt_test_contains(out, "The input GC=F predicts"); /* A suspect, though honest. */
     expect_no_accusation(out);
     expect_oracles_share("--with GC=F=gold.csv");
     expect_oracles_share(""); /* From the column. */
@@ -237,6 +238,15 @@ START_TEST(many_inputs_do_not_hide_a_wild_bar) {
     ck_assert_double_eq(figure(run(0, BACKTEST, range).out, "out_of_range_bars"), plain);
 }
 
+/* Serves the model afterwards, as a user who insists would. */
+static const char *train_held_back(const char *options, const char *cause) {
+    const pt_test_result result = run(1, TRAIN " --replace", options);
+    pt_test_contains(result.err, cause);
+    ck_assert_int_ne(access("m.safetensors", F_OK), 0);
+    run(0, "rollback m.safetensors", "--to m.candidate");
+    return result.out;
+}
+
 START_TEST(inputs_that_hold_the_future_are_named) {
     draw_prices();
     for (size_t t = 0; t + 24 < BARS; t++) {
@@ -253,7 +263,8 @@ START_TEST(inputs_that_hold_the_future_are_named) {
     }
 #define LEAKS "a,b,c,d,e,f,g,h"
     save("bars.csv", LEAKS ",past,yesterday");
-    const char *out = run(0, TRAIN " --inputs " LEAKS ",past,yesterday", QUICK).out;
+    const char *out =
+        train_held_back("--inputs " LEAKS ",past,yesterday " QUICK, "inputs holds the future");
     pt_test_contains(out,
                      "the input a predicts the next bar's move (a correlation of 1.00) so well "
                      "that it must hold the future");
@@ -273,8 +284,8 @@ START_TEST(a_market_that_closes_later_in_the_day_is_suspected) {
         columns[0][t] = t ? columns[0][t - 1] + move(t) + move(t + 1) / 2 + NOISE * normal() : 1e5;
     save("bars.csv", "unused");
     save_other_symbol("spx.csv", columns[0]);
-    const char *out =
-        run(0, TRAIN " --with SPX=spx.csv", "--steps 2 --to 2020-01-01 --set " SMALL).out;
+    const char *out = train_held_back("--with SPX=spx.csv --steps 2 --to 2020-01-01 --set " SMALL,
+                                      "from after its bar's close");
     pt_test_contains(out, "The input SPX predicts the next bar's move");
     pt_test_contains(out, "close later in the day");
     pt_test_contains(run(0, BACKTEST " --with SPX=spx.csv", "--to 2020-01-01").out,
