@@ -1,6 +1,7 @@
 /* base/sheet.h: a table in memory, column by column, as a DataFrame holds one. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "base/error.h"
@@ -21,6 +22,7 @@ typedef struct {
     const char *const *texts;
     size_t text_count;
     double *cells;
+    bool utc; /* Its times are known to be in UTC. */
 } pt_sheet_column;
 
 typedef struct {

@@ -64,7 +64,8 @@ static void take_zone_name(const char **at, pt_stamp *stamp) {
     if (pt_words_take(at, utc_names) < 0) {
         bool region = (*at)[letters] == '/';
         if (!region && (letters < 2 || letters > 4 || !strchr("TtKk", (*at)[letters - 1]))) return;
-        *at += region ? strcspn(*at, " ") : letters;
+        for (const char *end = *at + (region ? strcspn(*at, " ") : letters); *at < end; ++*at)
+            stamp->zone_name = 31 * stamp->zone_name + (uint8_t)(**at | 0x20);
         if (!stamp->zoned) stamp->zone_seconds = PT_ZONE_NAMED;
     }
     stamp->zoned = true;

@@ -21,6 +21,7 @@ typedef struct {
     int32_t seconds;        /* Since midnight. */
     bool zoned;
     int32_t zone_seconds; /* East of UTC; PT_ZONE_NAMED for a name such as EST. */
+    uint32_t zone_name;   /* With PT_ZONE_NAMED, a hash of that name. */
     bool counted;         /* It is one number, which may be a count: */
     bool epoch;           /* of seconds in UTC rather than of a spreadsheet's days, */
     int64_t count_time;   /* that gives this time. */

@@ -12,8 +12,8 @@ static const pt_setting options[] = {
              "its columns by their names."},
     {PT_OPTION("with", "NAME=FILE", TEXTS, pt_input_arguments, with),
      .help = "An input of that name: the close of that file's last bar that had closed when this "
-             "one did. A time and one value will do for a bar. Both files must be on one clock. "
-             "It may be repeated."},
+             "one did. A time and one value will do for a bar. Unless both files have offsets "
+             "or epochs, they must be on one clock. It may be repeated."},
 };
 
 const pt_option_group pt_input_option_group = {

@@ -42,6 +42,7 @@ static pt_code read_text(pt_bar_file *file, pt_file_reading *reading, const char
 static pt_code finish(pt_bar_file *file, pt_file_reading *reading, pt_error *err) {
     if (pt_reading_arrange(reading, file, err)) return err->code;
     file->shift_hours = reading->options->shift_hours;
+    file->utc = reading->options->utc;
     file->foreign_clock = reading->zoned || reading->epochs;
     file->timeframe_seconds = pt_timeframe_of(file->bars, file->count).seconds;
     if (!reading->layout.values) {
@@ -151,6 +152,8 @@ pt_code pt_bar_file_from_sheet(pt_bar_file *file, const pt_sheet *sheet,
     pt_file_reading reading = begin(options);
     pt_code rc = read_sheet(file, &reading, sheet, err);
     reading.sheet = true;
+    const size_t dates = (size_t)reading.layout.column[PT_COLUMN_DATE];
+    reading.marked_utc = dates < sheet->width && sheet->columns[dates].utc;
     rc = end(file, &reading, rc, err);
     name_rows(rc ? err->message : file->summary);
     return rc;

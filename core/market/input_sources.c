@@ -84,8 +84,10 @@ char *pt_input_columns(const pt_input_sources *s, pt_error *err) {
 static void describe_gaps(FILE *out, const pt_bar_file *file, const pt_other_symbol *symbol) {
     const pt_bar_file *other = symbol->file;
     const int64_t last = other->bars[other->count - 1].time;
-    const size_t stale =
-        file->count - pt_bars_find(file->bars, file->count, last + 2 * other->timeframe_seconds);
+    const int64_t overdue = last + 2 * other->timeframe_seconds +
+                            pt_bar_file_lead(file, other, last) -
+                            pt_bar_file_lead(other, file, last);
+    const size_t stale = file->count - pt_bars_find(file->bars, file->count, overdue);
     size_t missing = 0;
     while (missing < file->count && isnan(file->bars[missing].inputs[file->input_count - 1]))
         missing++;
@@ -115,7 +117,8 @@ static pt_code describe(pt_bar_file *file, const pt_other_symbol *other, pt_erro
 }
 
 static pt_code join(pt_bar_file *file, const pt_other_symbol *other, pt_error *err) {
-    if (other->file->foreign_clock != file->foreign_clock && isnan(file->shift_hours))
+    const bool zoned = file->zones && other->file->zones;
+    if (!zoned && other->file->foreign_clock != file->foreign_clock && isnan(file->shift_hours))
         return pt_fail(
             err, PT_ERR_USAGE,
             "%.64s: only one of the two files has epochs or a zone, so it may show the "

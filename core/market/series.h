@@ -34,6 +34,23 @@ typedef struct {
     double divisor; /* Of the prices before it, back to the split before. */
 } pt_undone_split;
 
+/* What a time says of its clock. */
+typedef struct {
+    int32_t seconds; /* East of UTC, if there is no name. */
+    uint32_t name;   /* 0; or where the offset is unknown, PT_ZONE_UNSAID or a hash of the name. */
+} pt_zone;
+
+enum { PT_ZONE_UNSAID = 1 };
+
+typedef struct {
+    int64_t time; /* Of the first bar that has it. */
+    pt_zone zone;
+} pt_zone_change;
+
+static inline bool pt_zone_same(pt_zone a, pt_zone b) {
+    return a.seconds == b.seconds && a.name == b.name;
+}
+
 typedef struct {
     pt_bar *bars; /* Checked, oldest first; at least one. */
     size_t count;
@@ -42,7 +59,10 @@ typedef struct {
     double point;              /* That of a part of another file, which has no `splits`; else 0. */
     int64_t timeframe_seconds; /* As timeframe.h finds it; 0 for a single bar. */
     bool foreign_clock;        /* Times were epochs or had a zone, so may not be the broker's. */
-    double shift_hours;        /* As in the options. */
+    double shift_hours;        /* As in the options, */
+    bool utc;                  /* and likewise. */
+    pt_zone_change *zones;     /* Oldest first; none if no time has a zone, and in a part. */
+    size_t zone_count;
     pt_bar wild_bar;    /* The first with a jump inside it that nothing explains; else zeros. */
     char *summary;      /* What was understood, as lines for the user. */
     size_t input_count; /* Of each bar's inputs. */
@@ -61,8 +81,12 @@ double pt_bar_file_point(const pt_bar_file *file, size_t end);
 pt_bar_file pt_bar_file_part(const pt_bar_file *file, size_t first, size_t end);
 
 /* Adds an input: at each bar, the close of the other file's last bar that had closed when this one
- * did, or NAN before the first. Both must be on one clock. The bars' earlier `inputs` move. */
+ * did, or NAN before the first. Unless both have zones, they must be on one clock. The bars'
+ * earlier `inputs` move. */
 pt_code pt_bar_file_join(pt_bar_file *file, const char *name, const pt_bar_file *other,
                          pt_error *err);
+/* How far the file's clock is, at one of its times, ahead of that on which it is joined with the
+ * other. */
+int64_t pt_bar_file_lead(const pt_bar_file *file, const pt_bar_file *other, int64_t time);
 /* For whoever then gives each bar the value: counts one more input, and checks its name. */
 pt_code pt_bar_file_name_input(pt_bar_file *file, const char *name, size_t length, pt_error *err);

@@ -22,6 +22,7 @@ class Column(ctypes.Structure):
         ("texts", POINTER(c_char_p)),
         ("text_count", c_size_t),
         ("cells", c_void_p),
+        ("utc", c_bool),
     )
 
 

@@ -15,11 +15,13 @@ from ._library import Column, Kind, Sheet, library
 
 def _column(name: str, values: Any, utc: bool) -> Column:
     texts: list[bytes] = []
+    zoned = False
     if isinstance(values.dtype, pd.PeriodDtype):
         values = values.to_timestamp()
     if values.dtype.kind == "M":
         times = pd.DatetimeIndex(values)
-        times = client.without_zone(times.tz_convert("UTC") if utc and times.tz else times)
+        zoned = times.tz is not None
+        times = client.without_zone(times.tz_convert("UTC") if utc and zoned else times)
         kind, cells = Kind.TIME, np.where(times.isna(), np.nan, client.seconds(np.asarray(times)))
     elif values.dtype.kind in "biuf":
         kind, cells = Kind.NUMBER, values.to_numpy(float, na_value=np.nan)
@@ -29,7 +31,7 @@ def _column(name: str, values: Any, utc: bool) -> Column:
         texts = [_encode(each) for each in unique.tolist()]
     cells = np.ascontiguousarray(cells, float)
     column = Column(_encode(name), kind, (ctypes.c_char_p * len(texts))(*texts), len(texts))
-    column.cells, column.array = cells.ctypes.data, cells
+    column.cells, column.array, column.utc = cells.ctypes.data, cells, zoned
     return column
 
 

@@ -30,6 +30,24 @@ static bool same_prices(const pt_bar *a, const pt_bar *b) {
     return a->open == b->open && a->high == b->high && a->low == b->low && a->close == b->close;
 }
 
+/* Of the sorted entries, however many of them are kept. */
+static pt_code make_room_for_zones(const pt_file_reading *reading, pt_bar_file *file,
+                                   pt_error *err) {
+    if (!reading->zoned && !reading->epochs && !reading->marked_utc) return PT_OK;
+    size_t most = 1;
+    for (size_t i = 1; i < reading->count; i++)
+        most += !pt_zone_same(reading->entries[i].zone, reading->entries[i - 1].zone);
+    return (file->zones = calloc(most, sizeof *file->zones)) ? PT_OK : pt_fail_memory(err);
+}
+
+static void keep(const pt_file_reading *reading, pt_bar_file *file, const pt_bar_entry *entry) {
+    const pt_zone zone = reading->marked_utc ? (pt_zone){0} : entry->zone;
+    if (file->zones &&
+        !(file->zone_count && pt_zone_same(file->zones[file->zone_count - 1].zone, zone)))
+        file->zones[file->zone_count++] = (pt_zone_change){entry->bar.time, zone};
+    file->bars[file->count++] = entry->bar;
+}
+
 /* A bar is smaller than an entry, so the bars overwrite only entries that have been read. */
 static pt_code merge_repeats(pt_file_reading *reading, repeat_rule rule, pt_bar_file *file,
                              pt_error *err) {
@@ -39,7 +57,7 @@ static pt_code merge_repeats(pt_file_reading *reading, repeat_rule rule, pt_bar_
     reading->entries = NULL;
     for (const pt_bar_entry *next = entries + 1; next < entries + reading->count; next++) {
         if (next->bar.time != kept.bar.time) {
-            file->bars[file->count++] = kept.bar;
+            keep(reading, file, &kept);
             kept = *next;
             continue;
         }
@@ -56,7 +74,7 @@ static pt_code merge_repeats(pt_file_reading *reading, repeat_rule rule, pt_bar_
         if (rule == KEEP_LAST || (rule == REFUSE && next->bar.volume > kept.bar.volume))
             kept = *next;
     }
-    file->bars[file->count++] = kept.bar;
+    keep(reading, file, &kept);
     return PT_OK;
 }
 
@@ -87,6 +105,7 @@ pt_code pt_reading_arrange(pt_file_reading *reading, pt_bar_file *file, pt_error
     if (name && rule == REFUSE)
         return pt_fail(err, PT_ERR_USAGE, PT_NAMED("repeats") " takes first or last");
     sort(reading);
-    if (merge_repeats(reading, rule, file, err)) return err->code;
+    if (make_room_for_zones(reading, file, err) || merge_repeats(reading, rule, file, err))
+        return err->code;
     return reading->layout.assumed ? check_assumed_order(file, &reading->layout, err) : PT_OK;
 }

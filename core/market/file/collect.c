@@ -33,13 +33,18 @@ static pt_code read_stamp(const pt_file_reading *reading, const pt_csv *rows, pt
                    date);
 }
 
-static pt_code read_time(pt_file_reading *reading, const pt_csv *rows, int64_t *time,
-                         pt_error *err) {
+static pt_code read_time(pt_file_reading *reading, const pt_csv *rows, pt_error *err) {
     const pt_bar_options *options = reading->options;
+    pt_bar_entry *entry = &reading->entries[reading->count];
+    int64_t *time = &entry->bar.time;
     pt_stamp stamp;
     if (read_stamp(reading, rows, &stamp, time, err)) return err->code;
+    const bool epoch = stamp.epoch && reading->notation.reading == PT_READ_COUNT;
     reading->zoned |= stamp.zoned;
-    reading->epochs |= stamp.epoch && reading->notation.reading == PT_READ_COUNT;
+    reading->epochs |= epoch;
+    entry->zone = stamp.zone_seconds == PT_ZONE_NAMED ? (pt_zone){.name = stamp.zone_name}
+                  : stamp.zoned || epoch              ? (pt_zone){.seconds = stamp.zone_seconds}
+                                                      : (pt_zone){.name = PT_ZONE_UNSAID};
     if (options->utc && stamp.zone_seconds == PT_ZONE_NAMED)
         return pt_fail(err, PT_ERR_INVALID,
                        PT_NAMED("utc") " needs offsets such as +02:00, not zones' names");
@@ -105,7 +110,7 @@ static pt_code add_row(pt_file_reading *reading, const pt_csv *rows, pt_bar_file
         return PT_OK;
     if (priced && read_values(reading, rows, bar, err)) return err->code;
     if (!pt_reading_has_prices(reading, priced)) return PT_OK;
-    if (read_time(reading, rows, &bar->time, err)) return err->code;
+    if (read_time(reading, rows, err)) return err->code;
     if (reading->extra_count && pt_reading_read_extras(reading, rows, file, err)) return err->code;
     return pt_reading_keep_entry(reading, err);
 }

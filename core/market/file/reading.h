@@ -7,6 +7,7 @@
 typedef struct {
     pt_bar bar;
     size_t line;
+    pt_zone zone;
 } pt_bar_entry;
 
 /* Rows of one kind. */
@@ -38,6 +39,7 @@ typedef struct {
     pt_bar_entry *entries;
     size_t count, falls; /* A fall is a time before that of the row above. */
     bool json, sheet, zoned, epochs;
+    bool marked_utc;    /* A sheet says so of its times. */
     bool spread_unread; /* The column does not hold whole points. */
     pt_skipped priceless, repeated, unselected;
     pt_symbols symbols;

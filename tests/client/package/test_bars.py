@@ -108,6 +108,17 @@ def test_synthetic_candles_are_not_traded(bars):
         pareto.train(ashi, symbol="X", spread="1bp")
 
 
+@pytest.mark.parametrize("options", [{}, {"shift_hours": 2}, {"utc": True}])
+def test_a_table_and_a_file_in_other_zones_are_joined_by_the_instant(bars, options, caplog):
+    here = bars[:200].assign(time=bars.time[:200].dt.tz_localize("UTC"))
+    there = here.assign(time=here.time.dt.tz_convert("America/New_York"))
+    there.to_csv("there.csv", index=False)
+    for main, other in (here, "there.csv"), ("there.csv", here):
+        read = pareto.read_bars(main, others={"SAME": other}, **options)
+        assert read.SAME.tolist() == pytest.approx(read.close.tolist())
+    assert "repeat that close" not in caplog.text
+
+
 def test_a_zone_is_refused_unless_converted(bars, clean):
     zoned = bars.assign(time=bars.time.dt.tz_localize("UTC").dt.tz_convert("America/New_York"))
     with pytest.raises(pareto.Invalid, match="carry a zone"):

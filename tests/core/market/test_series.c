@@ -91,10 +91,81 @@ START_TEST(a_days_short_first_bar_sees_no_further_than_its_end) {
     pt_bar_file_free(&file);
 }
 
+#define NEW_YORK                                                                                   \
+    "2024-03-10 00:00-05:00,2024-03-10 01:00-05:00,2024-03-10 03:00-04:00,2024-03-10 04:00-04:00"
+#define TOKYO "2024-03-10 14:00+09:00,2024-03-10 15:00+09:00,2024-03-10 16:00+09:00"
+#define DAYS "2024-11-02 00:00-04:00,2024-11-03 00:00-04:00,2024-11-04 00:00-05:00"
+#define EASTERN "2024-03-10 00:00 EST,2024-03-10 01:00 EST,2024-03-10 03:00 EDT"
+
+/* The other file's closes count its rows from 1. */
+static const struct {
+    const char *times, *others, *expected;
+} clocks[] = {
+    {TOKYO, NEW_YORK, "1 2 3"},
+    {NEW_YORK, TOKYO, "1 2 3 3"},
+    {"1710046800,1710050400,1710054000", NEW_YORK, "1 2 3"},
+    {"2024-03-10 04:00Z,2024-03-10 05:00Z", TOKYO, "nan 1"},
+    {"2024-11-02 00:00+09:00,2024-11-03 00:00+09:00", DAYS, "nan 1"},
+    {"2024-11-04 03:00Z,2024-11-04 04:00Z", DAYS, "1 2"}, /* A day of 25 hours. */
+    {DAYS, DAYS, "1 2 3"},
+    {EASTERN, EASTERN, "1 2 3"},
+    {EASTERN, "2024-03-10 00:00 est,2024-03-10 01:00 est", "1 2 2"},
+    {EASTERN, "2024-03-10 00:00 JST,2024-03-10 01:00 JST", "are in different zones"},
+    {EASTERN, "2024-03-10 01:00 EST,2024-03-10 02:00 EST,2024-03-10 03:00 EST",
+     "are in different zones"},
+    {EASTERN, NEW_YORK, "are in different zones"},
+    {NEW_YORK, EASTERN, "are in different zones"},
+};
+
+static pt_bar_file file_at(const char *times, const pt_bar_options *options) {
+    char *text = pt_test_format("time,value\n"), *rest = pt_test_format("%s", times);
+    for (int row = 1; rest; row++)
+        text = pt_test_format("%s%s,%d\n", text, strsep(&rest, ","), row);
+    pt_bar_file file;
+    pt_error err;
+    pt_test_ok(!pt_test_parse_bars(&file, text, strlen(text), options, &err), &err);
+    return file;
+}
+
+/* The joined values, or the error. */
+static const char *joined(const char *times, const char *others, bool utc, double shift_hours) {
+    pt_bar_options options = {.utc = utc, .shift_hours = NAN, .values_too = true};
+    pt_bar_file other = file_at(others, &options);
+    options.shift_hours = shift_hours;
+    pt_bar_file file = file_at(times, &options);
+    pt_error err;
+    const pt_code rc = pt_bar_file_join(&file, "other", &other, &err);
+    const char *text = pt_test_format("%s", rc ? err.message : "");
+    for (size_t t = 0; !rc && t < file.count; t++)
+        text = pt_test_format("%s%s%g", text, t ? " " : "", *file.bars[t].inputs);
+    pt_bar_file_free(&file);
+    pt_bar_file_free(&other);
+    return text;
+}
+
+START_TEST(zones_are_joined_by_the_instant_or_refused) {
+    const char *times = clocks[_i].times, *others = clocks[_i].others;
+    const char *plain = joined(times, others, false, NAN);
+    pt_test_contains(plain, clocks[_i].expected);
+    if (strstr(times, "EST") || strstr(others, "EST")) return;
+    ck_assert_str_eq(joined(times, others, true, NAN), plain);
+    ck_assert_str_eq(joined(times, others, false, 7), plain);
+}
+
+START_TEST(bars_that_their_offsets_put_out_of_order_need_utc) {
+    const char *times = "2024-11-03 04:00Z,2024-11-03 05:00Z,2024-11-03 06:00Z";
+    const char *others = "2024-11-03 01:30-04:00,2024-11-03 01:00-05:00";
+    pt_test_contains(joined(times, others, false, NAN), "no later than the one before");
+    ck_assert_str_eq(joined(times, others, true, NAN), "nan 1 2");
+}
+
 void pt_test_add(TCase *tests) {
     tcase_add_test(tests, inputs_stay_with_their_bars);
     tcase_add_loop_test(tests, a_bad_input_is_refused_by_name, 0,
                         sizeof refusals / sizeof *refusals);
     tcase_add_test(tests, a_joined_close_is_the_latest_that_was_known);
+    tcase_add_loop_test(tests, zones_are_joined_by_the_instant_or_refused, 0,
+                        sizeof clocks / sizeof *clocks);
+    tcase_add_test(tests, bars_that_their_offsets_put_out_of_order_need_utc);
     tcase_add_test(tests, a_days_short_first_bar_sees_no_further_than_its_end);
 }
