@@ -33,13 +33,18 @@ static pt_code read_stamp(const pt_file_reading *reading, const pt_csv *rows, pt
                    date);
 }
 
-static pt_code read_time(pt_file_reading *reading, const pt_csv *rows, int64_t *time,
-                         pt_error *err) {
+static pt_code read_time(pt_file_reading *reading, const pt_csv *rows, pt_error *err) {
     const pt_bar_options *options = reading->options;
+    pt_bar_entry *entry = &reading->entries[reading->count];
+    int64_t *time = &entry->bar.time;
     pt_stamp stamp;
     if (read_stamp(reading, rows, &stamp, time, err)) return err->code;
+    const bool epoch = stamp.epoch && reading->notation.reading == PT_READ_COUNT;
     reading->zoned |= stamp.zoned;
-    reading->epochs |= stamp.epoch && reading->notation.reading == PT_READ_COUNT;
+    reading->epochs |= epoch;
+    entry->zone = stamp.zone_seconds == PT_ZONE_NAMED ? (pt_zone){.name = stamp.zone_name}
+                  : stamp.zoned || epoch              ? (pt_zone){.seconds = stamp.zone_seconds}
+                                                      : (pt_zone){.name = PT_ZONE_UNSAID};
     if (options->utc && stamp.zone_seconds == PT_ZONE_NAMED)
         return pt_fail(err, PT_ERR_INVALID,
                        PT_NAMED("utc") " needs offsets such as +02:00, not zones' names");
@@ -77,11 +82,14 @@ static pt_code read_odd_cell(const pt_file_reading *reading, const pt_csv *rows,
 static pt_code read_values(pt_file_reading *reading, const pt_csv *rows, pt_bar *bar,
                            pt_error *err) {
     for (size_t i = reading->layout.width; i < rows->count; i++)
-        if (*rows->cells[i])
-            return pt_fail(err, PT_ERR_INVALID,
-                           "the row has %zu cells instead of %zu; a number with the separator in "
-                           "it needs quotes, and " PT_NAMED("columns") " can list more columns",
-                           rows->count, reading->layout.width);
+        if (*rows->cells[i]) {
+            pt_fail(err, PT_ERR_INVALID,
+                    "the row has %zu cells instead of %zu; a number with the separator in it needs "
+                    "quotes",
+                    rows->count, reading->layout.width);
+            return pt_layout_advise(&reading->layout, PT_NAMED("columns") " can list more columns",
+                                    err);
+        }
     double *values[] = {&bar->open, &bar->high, &bar->low, &bar->close, &bar->volume, &bar->spread};
 #pragma GCC unroll 6
     for (pt_column column = PT_COLUMN_OPEN; column <= PT_COLUMN_SPREAD; column++)
@@ -102,7 +110,7 @@ static pt_code add_row(pt_file_reading *reading, const pt_csv *rows, pt_bar_file
         return PT_OK;
     if (priced && read_values(reading, rows, bar, err)) return err->code;
     if (!pt_reading_has_prices(reading, priced)) return PT_OK;
-    if (read_time(reading, rows, &bar->time, err)) return err->code;
+    if (read_time(reading, rows, err)) return err->code;
     if (reading->extra_count && pt_reading_read_extras(reading, rows, file, err)) return err->code;
     return pt_reading_keep_entry(reading, err);
 }
