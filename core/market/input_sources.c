@@ -117,8 +117,7 @@ static pt_code describe(pt_bar_file *file, const pt_other_symbol *other, pt_erro
 }
 
 static pt_code join(pt_bar_file *file, const pt_other_symbol *other, pt_error *err) {
-    const bool zoned = file->zones && other->file->zones;
-    if (!zoned && other->file->foreign_clock != file->foreign_clock && isnan(file->shift_hours))
+    if (!file->zones != !other->file->zones && isnan(file->shift_hours))
         return pt_fail(
             err, PT_ERR_USAGE,
             "%.64s: only one of the two files has epochs or a zone, so it may show the "

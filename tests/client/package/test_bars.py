@@ -119,6 +119,14 @@ def test_a_table_and_a_file_in_other_zones_are_joined_by_the_instant(bars, optio
     assert "repeat that close" not in caplog.text
 
 
+def test_a_zoned_table_is_not_joined_with_a_naive_one(bars):
+    zoned = bars.assign(time=bars.time.dt.tz_localize("UTC"))
+    for here, there in ((zoned, bars), (bars, zoned)):
+        with pytest.raises(pareto.Invalid, match="only one of the two"):
+            pareto.read_bars(here, others={"x": there})
+        assert pareto.read_bars(here, others={"x": there}, shift_hours=0).x.equals(bars.close)
+
+
 def test_a_zone_is_refused_unless_converted(bars, clean):
     zoned = bars.assign(time=bars.time.dt.tz_localize("UTC").dt.tz_convert("America/New_York"))
     with pytest.raises(pareto.Invalid, match="carry a zone"):
