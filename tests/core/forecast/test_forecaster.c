@@ -180,17 +180,27 @@ START_TEST(no_order_follows_a_wrong_price_or_a_split) {
     if (_i % 3 != ARTICLE) ck_assert(!choice_at(LAST).out_of_range);
 }
 
-static void stall(size_t first, size_t count) {
-    for (pt_bar *b = bars + first; b < bars + first + count; b++)
+static void stall(size_t first, size_t count, bool flat_bars) {
+    for (pt_bar *b = bars + first; b < bars + first + count; b++) {
         b->open = b->high = b->low = b->close = b[-1].close;
+        if (!flat_bars) b->high *= 1.001;
+    }
 }
 
-START_TEST(a_stalled_feed_is_out_of_range_unless_the_market_often_stands_still) {
+/* The first bar with a range is not yet a repetition. */
+START_TEST(each_stall_of_a_feed_is_out_of_range) {
     open_model(BASE);
-    stall(800, 12);
-    stall(900, 12);
-    for (size_t t = 795; t < 930; t++)
-        ck_assert_int_eq(choice_at(t).out_of_range, t >= 807 && t < 811 + 24);
+    stall(700, 60, !_i);
+    stall(900, 40, !_i);
+    for (size_t t = 695; t < 800; t++)
+        ck_assert_int_eq(choice_at(t).out_of_range, t >= 707 + (size_t)_i && t < 759 + 24);
+    for (size_t t = 909; t < 939 + 24; t++) ck_assert(choice_at(t).out_of_range);
+}
+
+START_TEST(a_market_that_often_stands_still_is_in_range) {
+    open_model(BASE);
+    for (size_t t = 300; t < 950; t += 20) stall(t, 12, true);
+    for (size_t t = 900; t < 950; t++) ck_assert(!choice_at(t).out_of_range);
 }
 
 START_TEST(one_wholly_wrong_feature_is_out_of_range_if_the_model_uses_it) {
@@ -260,7 +270,8 @@ START_TEST(prices_or_volumes_that_are_far_too_small_are_out_of_range) {
 }
 
 void pt_test_add(TCase *tests) {
-    tcase_add_test(tests, a_stalled_feed_is_out_of_range_unless_the_market_often_stands_still);
+    tcase_add_loop_test(tests, each_stall_of_a_feed_is_out_of_range, 0, 2);
+    tcase_add_test(tests, a_market_that_often_stands_still_is_in_range);
     tcase_add_loop_test(tests, prices_or_volumes_that_are_far_too_small_are_out_of_range, 0, 3);
     tcase_add_checked_fixture(tests, NULL, release);
     tcase_add_loop_test(tests, the_scale_of_prices_changes_nothing, 0, 2);
