@@ -39,6 +39,24 @@ START_TEST(pipelined_bars_answer_as_the_whole_history_does) {
     expect_clean_stop(&daemon);
 }
 
+/* More than the daemon reads in a turn, or prepares at once. Some hang up while they wait. */
+START_TEST(many_large_histories_at_once_are_all_answered) {
+    enum { CLIENTS = 48, HISTORY = 1024, FIRST = HISTORY + PT_TEST_WARM_UP };
+    save_market("m", HISTORY, 3600);
+    pt_test_daemon daemon = pt_test_daemon_start(NULL, NULL);
+    int fds[CLIENTS];
+    for (size_t i = 0; i < CLIENTS; i++) fds[i] = pt_test_connect(daemon.address);
+    for (size_t i = 0; i < CLIENTS; i++)
+        pt_test_send(fds[i], decide("m", "s", some_bars(), FIRST + i % 8));
+    for (size_t i = CLIENTS; i-- > 0;)
+        if (i % 3 == 0) close(fds[i]);
+    for (size_t i = 0; i < CLIENTS; i++)
+        if (i % 3)
+            ck_assert_int_eq(decision_of(pt_test_receive(fds[i]))->bar_time,
+                             some_bars()[FIRST + i % 8 - 1].time);
+    expect_clean_stop(&daemon);
+}
+
 START_TEST(a_retry_is_harmless_and_a_revised_bar_counts) {
     int fd = connect_trader(NULL, NULL);
     send_bars(fd, "s", 0, NEEDED);
@@ -190,6 +208,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, streams_in_any_order_keep_their_own_bars, 0, 4);
     tcase_add_test(tests, a_forgotten_stream_gives_back_its_place_and_its_memory);
     tcase_add_loop_test(tests, pipelined_bars_answer_as_the_whole_history_does, 0, 2);
+    tcase_add_test(tests, many_large_histories_at_once_are_all_answered);
     tcase_add_test(tests, a_retry_is_harmless_and_a_revised_bar_counts);
     tcase_add_test(tests, a_refused_call_leaves_the_stream_as_it_was);
     tcase_add_test(tests, a_stream_survives_a_reload);
