@@ -88,7 +88,9 @@ static void print_verdict(const pareto_decision *decision) {
     }
     printf("\nDecision: %s.%s\n", pareto_action_name(decision->action),
            all_allowed ? "" : " Actions in brackets are not allowed.");
-    if (best != chosen)
+    if (best->action == PARETO_HOLD && best != chosen)
+        puts("The model found no edge, so it closes whatever is open.");
+    else if (best != chosen)
         printf("The lead of %s is less than the model's minimum edge.\n",
                pareto_action_name(best->action));
     if (decision->out_of_range)

@@ -24,14 +24,17 @@ static pt_code publish(pt_publisher *publisher, const arguments *a, pt_model *mo
     pt_published done;
     if (objection) {
         if (pt_publish_candidate(publisher, model, objection, &done, err)) return err->code;
+        const char *advice =
+            compared ? "--replace overrides that"
+            : json_is_true(json_object_get(pt_model_training(model), "interrupted"))
+                ? "--resume continues from it"
+                : "pareto rollback --to serves it anyway";
         if (!pt_publish_replaces(publisher))
-            return pt_fail(err, PT_ERR_INVALID,
-                           "%s, so it wrote %s, which is not served; --resume continues from it",
-                           objection, done.written.text);
+            return pt_fail(err, PT_ERR_INVALID, "%s, so it wrote %s, which is not served; %s",
+                           objection, done.written.text, advice);
         return pt_fail(err, PT_ERR_INVALID,
                        "%s, so it wrote %s, which is not served, and left %s alone; %s", objection,
-                       done.written.text, a->out,
-                       compared ? "--replace overrides that" : "--resume continues from either");
+                       done.written.text, a->out, advice);
     }
     if (pt_publish_model(publisher, model, &done, err)) return err->code;
     if (*done.kept.text) fprintf(stderr, "Kept the old model as %s.\n", done.kept.text);
