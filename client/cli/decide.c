@@ -188,7 +188,10 @@ static pt_code read_bars(const arguments *args, const pareto_model_details *deta
     if (details->input_count > PT_MOST_INPUTS)
         return pt_fail(err, PT_ERR_TOO_LARGE, "the model has more than %d inputs", PT_MOST_INPUTS);
     pt_input_names wanted = {.count = details->input_count};
-    for (size_t i = 0; i < wanted.count; i++) wanted.names[i] = details->inputs[i];
+    for (size_t i = 0; i < wanted.count; i++) {
+        wanted.names[i] = details->inputs[i];
+        if (i < details->input_timeframe_count) wanted.timeframes[i] = details->input_timeframes[i];
+    }
     return pt_read_bars_with_inputs(file, args->bars, &args->reading, &args->inputs, &wanted, err);
 }
 

@@ -14,13 +14,15 @@ typedef struct {
 } arguments;
 
 static json_t *model_json(const pareto_model *model, const pareto_model_details *details) {
-    json_t *horizons = json_array(), *inputs = json_array();
+    json_t *horizons = json_array(), *inputs = json_array(), *timeframes = json_array();
     for (size_t i = 0; i < details->horizon_count; i++)
         horizons = pt_json_append(horizons, json_integer(details->horizons[i]));
     for (size_t i = 0; i < details->input_count; i++)
         inputs = pt_json_append(inputs, json_string(details->inputs[i]));
+    for (size_t i = 0; i < details->input_timeframe_count; i++)
+        timeframes = pt_json_append(timeframes, json_integer(details->input_timeframes[i]));
     return json_pack(
-        "{ss ss ss ss ss sI sI ss sI sf sI sI sI sI sI so so sI ss sf}", "name", model->name,
+        "{ss ss ss ss ss sI sI ss sI sf sI sI sI sI sI so so sI ss sf so}", "name", model->name,
         "version", model->version, "backend", model->backend, "device", model->device, "symbol",
         model->symbol, "timeframe_seconds", (json_int_t)model->timeframe_seconds, "bars_needed",
         (json_int_t)model->bars_needed, "load_error", model->load_error, "max_orders",
@@ -28,7 +30,8 @@ static json_t *model_json(const pareto_model *model, const pareto_model_details 
         (json_int_t)model->input_size, "output_size", (json_int_t)model->output_size, "max_tokens",
         (json_int_t)model->max_tokens, "vocabulary", (json_int_t)model->vocabulary, "bars_wanted",
         (json_int_t)details->bars_wanted, "horizons", horizons, "inputs", inputs, "format",
-        (json_int_t)details->format, "drift", details->drift, "shift_hours", details->shift_hours);
+        (json_int_t)details->format, "drift", details->drift, "shift_hours", details->shift_hours,
+        "input_timeframes", timeframes);
 }
 
 static pt_code print_json(const pareto_model_list *list, pt_error *err) {

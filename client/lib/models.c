@@ -33,7 +33,9 @@ static pareto_model_details detail(const Pareto__V1__Model *model) {
                                   .inputs = (const char *const *)model->inputs,
                                   .input_count = model->n_inputs,
                                   .drift = model->drift,
-                                  .shift_hours = model->shift_hours};
+                                  .shift_hours = model->shift_hours,
+                                  .input_timeframes = model->input_timeframes,
+                                  .input_timeframe_count = model->n_input_timeframes};
 }
 
 const pareto_model_list *pt_models_fetch(pareto_client *client, pareto_error *err) {

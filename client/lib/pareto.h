@@ -220,6 +220,9 @@ typedef struct {
     size_t input_count;
     const char *drift;  /* Where its live forecasts have gone wrong, for people; else empty. */
     double shift_hours; /* What was added to the times of its training bars. */
+    /* For each input that was another symbol's closes, their timeframe in seconds; else 0. */
+    const uint32_t *input_timeframes;
+    size_t input_timeframe_count;
 } pareto_model_details;
 
 /* Of models[index] in the very list that pareto_list_models returned; NULL past its end. */

@@ -11,6 +11,7 @@ class ParetoModel {
     int bars_needed, bars_wanted;
     ARRAY(int, horizons);
     ARRAY(string, inputs);
+    ARRAY(int, input_timeframes);
 
     ParetoModel() { Clear(); }
 
@@ -22,6 +23,7 @@ class ParetoModel {
         bars_wanted = 0;
         ArrayResize(horizons, 0);
         ArrayResize(inputs, 0);
+        ArrayResize(input_timeframes, 0);
     }
 
     // Finds the model in a ModelList. One that is not there leaves this cleared.
@@ -35,10 +37,18 @@ class ParetoModel {
         return !list.broken;
     }
 
+    // The length in seconds of the bars whose closes an input takes.
+    int InputSeconds(string wanted) {
+        for (int i = 0; i < ArraySize(inputs) && i < ArraySize(input_timeframes); i++)
+            if (inputs[i] == wanted && input_timeframes[i] > 0) return input_timeframes[i];
+        return PeriodSeconds(_Period);
+    }
+
     // Equal for two models that read the same bars.
     string Shape() {
         string shape = IntegerToString(bars_wanted);
-        for (int i = 0; i < ArraySize(inputs); i++) shape += "\n" + inputs[i];
+        for (int i = 0; i < ArraySize(inputs); i++)
+            shape += "\n" + inputs[i] + " " + IntegerToString(InputSeconds(inputs[i]));
         return shape;
     }
 
@@ -54,6 +64,7 @@ class ParetoModel {
             if (reader.field == 7) bars_needed = (int)reader.number;
             if (reader.field == 15) bars_wanted = (int)reader.number;
             if (reader.field == 16) reader.Numbers(horizons);
+            if (reader.field == 21) reader.Numbers(input_timeframes);
             if (reader.field != 17) continue;
             int count = ArraySize(inputs);
             ArrayResize(inputs, count + 1);
@@ -73,21 +84,35 @@ string ParetoInputSymbol(string name, string model_symbol) {
     return SymbolSelect(decorated, true) ? decorated : "";
 }
 
-// For each of the chart's bars, the symbol's last close when that bar closed. Returns the index of
-// the first bar that has one, or -1 while the terminal is still loading the symbol.
-int ParetoCopyCloses(string symbol, const ARRAY_REF(MqlRates, rates), ARRAY_REF(double, closes)) {
+// False if the terminal has no such timeframe. Months are left out, as they differ in length.
+bool ParetoFindPeriod(int seconds, ENUM_TIMEFRAMES &period) {
+    ENUM_TIMEFRAMES all[20] = {PERIOD_M1, PERIOD_M2, PERIOD_M3, PERIOD_M4, PERIOD_M5, PERIOD_M6,
+                               PERIOD_M10, PERIOD_M12, PERIOD_M15, PERIOD_M20, PERIOD_M30,
+                               PERIOD_H1, PERIOD_H2, PERIOD_H3, PERIOD_H4, PERIOD_H6, PERIOD_H8,
+                               PERIOD_H12, PERIOD_D1, PERIOD_W1};
+    period = _Period;
+    for (int i = 0; i < 20 && PeriodSeconds(period) != seconds; i++) period = all[i];
+    return PeriodSeconds(period) == seconds;
+}
+
+// For each of the chart's bars, the symbol's last close of that period when that bar closed. Returns
+// the index of the first bar that has one, or -1 while the terminal is still loading the symbol.
+int ParetoCopyCloses(string symbol, ENUM_TIMEFRAMES period, const ARRAY_REF(MqlRates, rates),
+                     ARRAY_REF(double, closes)) {
     ARRAY(MqlRates, before);
     ARRAY(MqlRates, during);
     int count = ArraySize(rates);
-    // On the same timeframe, a bar that opened no later has also closed no later.
-    bool known = CopyRates(symbol, _Period, rates[0].time, 1, before) == 1;
-    int copied = CopyRates(symbol, _Period, rates[0].time, rates[count - 1].time, during);
-    if (SeriesInfoInteger(symbol, _Period, SERIES_SYNCHRONIZED) == 0) return -1;
+    // A bar that opened so much earlier than the chart's has closed no later.
+    int longer = PeriodSeconds(period) - PeriodSeconds(_Period);
+    datetime from = rates[0].time - longer, to = rates[count - 1].time - longer;
+    bool known = CopyRates(symbol, period, from, 1, before) == 1;
+    int copied = CopyRates(symbol, period, from, to, during);
+    if (SeriesInfoInteger(symbol, period, SERIES_SYNCHRONIZED) == 0) return -1;
     double close = known ? before[0].close : 0.0;
     int first = 0, next = 0;
     ArrayResize(closes, count);
     for (int i = 0; i < count; i++) {
-        for (; next < copied && during[next].time <= rates[i].time; next++)
+        for (; next < copied && during[next].time <= rates[i].time - longer; next++)
             close = during[next].close;
         closes[i] = close;
         if (close == 0) first = i + 1;

@@ -48,9 +48,13 @@ class ParetoClient {
     virtual int FillInput(string name, const ARRAY_REF(MqlRates, rates), ARRAY_REF(double, values),
                           string &cause) {
         string symbol = ParetoInputSymbol(name, served.symbol);
-        cause =
-            symbol == "" ? "the broker has no such symbol" : "the terminal has no bars of it yet";
-        return symbol == "" ? -1 : ParetoCopyCloses(symbol, rates, values);
+        ENUM_TIMEFRAMES period = _Period;
+        cause = "the broker has no such symbol";
+        if (symbol == "") return -1;
+        cause = "it was trained on a timeframe that cannot be read here";
+        if (!ParetoFindPeriod(served.InputSeconds(name), period)) return -1;
+        cause = "the terminal has no bars of it yet";
+        return ParetoCopyCloses(symbol, period, rates, values);
     }
 
   private:

@@ -38,10 +38,13 @@ static pt_code add_input(pt_input_names *inputs, pt_own_input *input, pt_error *
                        "the input \"%s\" needs a name without a comma or outer spaces",
                        input->name);
     input->index = (uint32_t)pt_input_find(inputs, input->name);
-    if (input->index < inputs->count) return PT_OK;
-    if (inputs->count == PT_MOST_INPUTS)
+    if (input->index == PT_MOST_INPUTS)
         return pt_fail(err, PT_ERR_TOO_LARGE, "there may be at most %d inputs", PT_MOST_INPUTS);
-    inputs->names[inputs->count++] = input->name;
+    if (input->index == inputs->count) inputs->names[inputs->count++] = input->name;
+    uint32_t *timeframe = &inputs->timeframes[input->index];
+    if (*timeframe && input->timeframe && *timeframe != input->timeframe)
+        return pt_fail(err, PT_ERR_INVALID, "the input \"%s\" has two timeframes", input->name);
+    if (input->timeframe) *timeframe = input->timeframe;
     return PT_OK;
 }
 

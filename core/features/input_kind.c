@@ -23,6 +23,7 @@ static const pt_setting keys[] = {
     {KEY(center, NUMBER), .min = -1e300, .max = 1e300},
     {KEY(scale, NUMBER), .above_min = true, .max = 1e300},
     {KEY(reach, NUMBER), .max = 1e300},
+    {KEY(timeframe, UINT), .max = UINT32_MAX},
     {0},
 };
 

@@ -18,6 +18,7 @@ typedef struct {
     int scaling;
     double center, scale; /* Of a level. */
     double reach;         /* A level further than this from its center is out of range; 0 never. */
+    uint32_t timeframe;   /* Of another symbol's closes, in seconds; 0 if it is not known. */
     uint32_t index;       /* Within a bar's inputs. */
 } pt_own_input;
 

@@ -24,17 +24,32 @@ pt_code pt_input_list(const pt_input_names *wanted, pt_error *err) {
 pt_input_names pt_input_names_of(const pt_bar_file *file) {
     pt_input_names own = {.count = file->input_count};
     for (size_t i = 0; i < own.count; i++) own.names[i] = file->input_names[i];
+    memcpy(own.timeframes, file->input_timeframes, sizeof own.timeframes);
     return own;
+}
+
+/* Closes of another timeframe change at other times, and by other amounts. */
+static pt_code check_timeframe(const char *name, uint32_t given, uint32_t wanted, pt_error *err) {
+    static const double months_differ = 1.15;
+    if (!given || !wanted || (given < months_differ * wanted && wanted < months_differ * given))
+        return PT_OK;
+    return pt_fail(err, PT_ERR_INVALID,
+                   "the input %s has a new close every %s, but the model expects one every %s; "
+                   "give bars of that timeframe",
+                   name, pt_time_format_span(given).text, pt_time_format_span(wanted).text);
 }
 
 pt_code pt_input_check(const pt_input_names *wanted, const pt_bar_file *file, pt_error *err) {
     const pt_input_names own = pt_input_names_of(file);
     for (size_t i = 0; i < wanted->count; i++) {
         const size_t at = pt_input_find(&own, wanted->names[i]);
-        if (at == i && i < own.count) continue;
-        pt_fail(err, PT_ERR_INVALID, "the input %s is %s; ", wanted->names[i],
-                at == own.count ? "missing" : "in another place");
-        return pt_input_list(wanted, err);
+        if (at != i || i == own.count) {
+            pt_fail(err, PT_ERR_INVALID, "the input %s is %s; ", wanted->names[i],
+                    at == own.count ? "missing" : "in another place");
+            return pt_input_list(wanted, err);
+        }
+        if (check_timeframe(own.names[i], own.timeframes[i], wanted->timeframes[i], err))
+            return err->code;
     }
     return PT_OK;
 }
@@ -137,8 +152,10 @@ static void reorder(pt_bar_file *file, const pt_input_names *wanted) {
         for (size_t i = 0; i < wanted->count; i++) values[i] = row[from[i]];
         memcpy(row, values, wanted->count * sizeof *row);
     }
-    for (size_t i = 0; i < wanted->count; i++)
+    for (size_t i = 0; i < wanted->count; i++) {
         snprintf(file->input_names[i], PT_INPUT_NAME_BYTES, "%s", wanted->names[i]);
+        file->input_timeframes[i] = own.timeframes[from[i]];
+    }
 }
 
 pt_code pt_input_join(pt_bar_file *file, const pt_input_sources *s, pt_error *err) {
@@ -150,5 +167,5 @@ pt_code pt_input_join(pt_bar_file *file, const pt_input_sources *s, pt_error *er
         if (pt_input_find(&own, s->wanted->names[i]) == own.count)
             return pt_input_check(s->wanted, file, err);
     reorder(file, s->wanted);
-    return PT_OK;
+    return pt_input_check(s->wanted, file, err);
 }

@@ -8,6 +8,7 @@
 typedef struct {
     const char *names[PT_MOST_INPUTS];
     size_t count;
+    uint32_t timeframes[PT_MOST_INPUTS]; /* As a file's input_timeframes; 0 accepts any. */
 } pt_input_names;
 
 typedef struct {
@@ -32,7 +33,7 @@ char *pt_input_columns(const pt_input_sources *sources, pt_error *err);
  * the wanted order. */
 pt_code pt_input_join(pt_bar_file *file, const pt_input_sources *sources, pt_error *err);
 
-/* Fails, by name, unless the file's inputs begin with the wanted ones. */
+/* Fails, by name, unless the file's inputs begin with the wanted ones, on their timeframes. */
 pt_code pt_input_check(const pt_input_names *wanted, const pt_bar_file *file, pt_error *err);
 /* Ends err's message with "the model reads funding, flow", and returns its code. */
 pt_code pt_input_list(const pt_input_names *wanted, pt_error *err);

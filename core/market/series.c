@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clamp.h"
 #include "base/times.h"
 #include "core/market/tick.h"
 
@@ -144,6 +145,8 @@ pt_code pt_bar_file_join(pt_bar_file *file, const char *name, const pt_bar_file 
         free(values);
         return err->code;
     }
+    file->input_timeframes[before] = (uint32_t)pt_clamp(
+        (size_t)other->timeframe_seconds, (size_t)file->timeframe_seconds, UINT32_MAX);
     for (size_t t = 0; t < file->count; t++, row += before + 1) {
         const int64_t now = closing_time(file, other, t);
         while (closed < other->count && closing_time(other, file, closed) <= now) closed++;

@@ -67,6 +67,9 @@ typedef struct {
     char *summary;      /* What was understood, as lines for the user. */
     size_t input_count; /* Of each bar's inputs. */
     char (*input_names)[PT_INPUT_NAME_BYTES];
+    /* 0 for a column. Else the other file's timeframe, or this one's if that is longer: finer bars
+     * have the same closes. */
+    uint32_t input_timeframes[PT_MOST_INPUTS];
     double *input_values; /* What the bars' inputs point into, in no particular order. */
 } pt_bar_file;
 

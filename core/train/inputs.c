@@ -23,7 +23,17 @@ static pt_code check_markets(const pt_basket *basket, const pt_input_names *want
 }
 
 pt_code pt_inputs_check(const pt_basket *basket, const pt_model *model, pt_error *err) {
-    return check_markets(basket, &pt_model_features(model)->inputs, err);
+    const pt_input_names *wanted = &pt_model_features(model)->inputs;
+    if (check_markets(basket, wanted, err)) return err->code;
+    /* A live client would read it on the model's own timeframe. */
+    const pt_bar_file *file = basket->members->file;
+    for (size_t i = 0; i < wanted->count; i++)
+        if (!wanted->timeframes[i] && file->input_timeframes[i] > file->timeframe_seconds)
+            return pt_fail(err, PT_ERR_USAGE,
+                           "the input %s has longer bars than the model; train with a preset that "
+                           "lists no inputs, or gives this one \"timeframe: %u\"",
+                           wanted->names[i], file->input_timeframes[i]);
+    return PT_OK;
 }
 
 /* A window that was one bar wide would now slide across the bars' borders. */
@@ -48,7 +58,11 @@ static pt_code choose_values(json_t *values, const pt_basket *basket, const pt_c
         json_decref(name);
         if (!is_text)
             return pt_fail(err, PT_ERR_INVALID, "the input's name %s is not UTF-8", names.names[i]);
+        const size_t first = json_array_size(values);
         if (pt_input_scaling_choose(values, corpus, i, names.names[i], err)) return err->code;
+        if (names.timeframes[i] && json_object_set_new(json_array_get(values, first), "timeframe",
+                                                       json_integer(names.timeframes[i])))
+            return pt_fail_memory(err);
     }
     return PT_OK;
 }

@@ -66,6 +66,8 @@ static void describe(Pareto__V1__Model *m, pt_drift_text *drift, pt_listing *ent
     m->horizons = (uint32_t *)pt_model_features(model)->horizons;
     m->n_inputs = pt_model_features(model)->inputs.count;
     m->inputs = (char **)pt_model_features(model)->inputs.names;
+    m->n_input_timeframes = m->n_inputs;
+    m->input_timeframes = (uint32_t *)pt_model_features(model)->inputs.timeframes;
     m->max_orders = entry->served->forecaster.trades ? market->max_orders : 0;
     m->discount = (float)market->discount;
     m->shift_hours = pt_model_shift_hours(model);

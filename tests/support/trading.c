@@ -86,11 +86,12 @@ char *pt_test_save_forecaster(const char *name, uint64_t seed) {
     return save_default(name, seed, NULL);
 }
 
-char *pt_test_save_reader(const char *name, const char *first, const char *second, double scale) {
+char *pt_test_save_reader(const char *name, const char *first, const char *second, double scale,
+                          int second_timeframe) {
     return save_default(name, 1,
-                        json_pack("[{ss ss sf} {ss ss ss}]", "type", "input", "name", first,
+                        json_pack("[{ss ss sf} {ss ss ss si}]", "type", "input", "name", first,
                                   "scale", scale, "type", "input", "name", second, "scaling",
-                                  "change"));
+                                  "change", "timeframe", second_timeframe));
 }
 
 pt_bar *pt_test_bars(size_t count) {

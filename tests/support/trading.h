@@ -26,6 +26,7 @@ char *pt_test_save_trader(const char *name, pt_test_trader trader);
 char *pt_test_save_forecaster(const char *name, uint64_t seed);
 /* Such a model whose outlooks read two inputs too: the level of the first, in this scale, and the
  * change of the second. */
-char *pt_test_save_reader(const char *name, const char *first, const char *second, double scale);
+char *pt_test_save_reader(const char *name, const char *first, const char *second, double scale,
+                          int second_timeframe);
 /* Synthetic bars without an edge, which the caller frees. */
 pt_bar *pt_test_bars(size_t count);

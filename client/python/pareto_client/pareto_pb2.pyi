@@ -146,7 +146,7 @@ class ListModels(_message.Message):
     def __init__(self) -> None: ...
 
 class Model(_message.Message):
-    __slots__ = ["backend", "bars_needed", "bars_wanted", "device", "discount", "drift", "format", "horizons", "input_size", "inputs", "load_error", "max_orders", "max_tokens", "name", "output_size", "shift_hours", "symbol", "timeframe_seconds", "version", "vocabulary"]
+    __slots__ = ["backend", "bars_needed", "bars_wanted", "device", "discount", "drift", "format", "horizons", "input_size", "input_timeframes", "inputs", "load_error", "max_orders", "max_tokens", "name", "output_size", "shift_hours", "symbol", "timeframe_seconds", "version", "vocabulary"]
     BACKEND_FIELD_NUMBER: _ClassVar[int]
     BARS_NEEDED_FIELD_NUMBER: _ClassVar[int]
     BARS_WANTED_FIELD_NUMBER: _ClassVar[int]
@@ -157,6 +157,7 @@ class Model(_message.Message):
     HORIZONS_FIELD_NUMBER: _ClassVar[int]
     INPUTS_FIELD_NUMBER: _ClassVar[int]
     INPUT_SIZE_FIELD_NUMBER: _ClassVar[int]
+    INPUT_TIMEFRAMES_FIELD_NUMBER: _ClassVar[int]
     LOAD_ERROR_FIELD_NUMBER: _ClassVar[int]
     MAX_ORDERS_FIELD_NUMBER: _ClassVar[int]
     MAX_TOKENS_FIELD_NUMBER: _ClassVar[int]
@@ -176,6 +177,7 @@ class Model(_message.Message):
     format: int
     horizons: _containers.RepeatedScalarFieldContainer[int]
     input_size: int
+    input_timeframes: _containers.RepeatedScalarFieldContainer[int]
     inputs: _containers.RepeatedScalarFieldContainer[str]
     load_error: str
     max_orders: int
@@ -187,7 +189,7 @@ class Model(_message.Message):
     timeframe_seconds: int
     version: str
     vocabulary: int
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., backend: _Optional[str] = ..., device: _Optional[str] = ..., symbol: _Optional[str] = ..., timeframe_seconds: _Optional[int] = ..., bars_needed: _Optional[int] = ..., load_error: _Optional[str] = ..., max_orders: _Optional[int] = ..., discount: _Optional[float] = ..., input_size: _Optional[int] = ..., output_size: _Optional[int] = ..., max_tokens: _Optional[int] = ..., vocabulary: _Optional[int] = ..., bars_wanted: _Optional[int] = ..., horizons: _Optional[_Iterable[int]] = ..., inputs: _Optional[_Iterable[str]] = ..., format: _Optional[int] = ..., drift: _Optional[str] = ..., shift_hours: _Optional[float] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., backend: _Optional[str] = ..., device: _Optional[str] = ..., symbol: _Optional[str] = ..., timeframe_seconds: _Optional[int] = ..., bars_needed: _Optional[int] = ..., load_error: _Optional[str] = ..., max_orders: _Optional[int] = ..., discount: _Optional[float] = ..., input_size: _Optional[int] = ..., output_size: _Optional[int] = ..., max_tokens: _Optional[int] = ..., vocabulary: _Optional[int] = ..., bars_wanted: _Optional[int] = ..., horizons: _Optional[_Iterable[int]] = ..., inputs: _Optional[_Iterable[str]] = ..., format: _Optional[int] = ..., drift: _Optional[str] = ..., shift_hours: _Optional[float] = ..., input_timeframes: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class ModelList(_message.Message):
     __slots__ = ["models"]

@@ -20,7 +20,7 @@ static void start(void) {
         inputs[t][0] = t % 7 ? (double)pt_random_below(&seed, 9) - 4 : NAN;
         inputs[t][1] = bars[(t * t) % BARS].close;
     }
-    pt_test_save_reader("own", "flow", "BTC", 1);
+    pt_test_save_reader("own", "flow", "BTC", 1, 3600);
     server = pt_test_daemon_start(NULL, NULL);
     client = pt_test_client(server.address);
     witness = pt_test_client(server.address);
@@ -65,6 +65,12 @@ START_TEST(a_stream_a_history_and_a_file_agree) {
     json_t *json = pt_test_json(pt_test_pareto(
         &server, pt_test_format("decide --model own --bars %s --with BTC=%s --shift-hours 0 --json",
                                 pt_test_path("all.csv"), pt_test_path("btc.csv"))));
+    pt_test_shell("cd %s && sed -n '1p;2~4p' btc.csv > coarse.csv", pt_test_path(""));
+    pt_test_failed(
+        pt_test_pareto(&server,
+                       pt_test_format("decide --model own --bars %s --with BTC=%s --shift-hours 0",
+                                      pt_test_path("all.csv"), pt_test_path("coarse.csv"))),
+        1, "the input BTC has a new close every 4 hours, but the model expects one every 1 hour");
     const json_t *buy = json_array_get(json_object_get(json, "outlooks"), 0);
     const float before = expected(whole(BARS, 2));
     ck_assert_float_eq((float)json_number_value(json_object_get(buy, "expected")), before);
@@ -80,6 +86,8 @@ START_TEST(the_daemon_lists_the_inputs_and_refuses_by_name) {
         pareto_model_details_at(pareto_list_models(client, &err), 0);
     ck_assert_uint_eq(details->input_count, 2);
     ck_assert_str_eq(details->inputs[1], "BTC");
+    ck_assert_uint_eq(details->input_timeframe_count, 2);
+    ck_assert(details->input_timeframes[0] == 0 && details->input_timeframes[1] == 3600);
     pt_test_refused(whole(100, 0), &err, PARETO_INVALID,
                     "bars[0]: inputs has 0 values, but the model reads flow, BTC");
     pt_test_refused(whole(100, 3), &err, PARETO_INVALID, "has 3 values");
@@ -95,11 +103,11 @@ START_TEST(the_daemon_lists_the_inputs_and_refuses_by_name) {
 
 START_TEST(a_reload_serves_nothing_stale) {
     const float before = expected(streamed(0, 100));
-    pt_test_save_reader("own", "flow", "BTC", 5);
+    pt_test_save_reader("own", "flow", "BTC", 5, 3600);
     pt_test_daemon_await(&server, "own", 2);
     ck_assert_float_ne(expected(whole(100, 2)), before);
     ck_assert_float_eq(expected(streamed(99, 101)), expected(whole(101, 2)));
-    pt_test_save_reader("own", "BTC", "flow", 5);
+    pt_test_save_reader("own", "BTC", "flow", 5, 0);
     pt_test_daemon_await(&server, "own", 3);
     pt_test_refused(streamed(100, 102), &err, PARETO_INVALID, "a model with other inputs");
 }

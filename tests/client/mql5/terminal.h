@@ -7,7 +7,14 @@
 
 #include "tests/client/mql5/language.h"
 
-enum ENUM_TIMEFRAMES { PERIOD_H1 = 16385 };
+/* clang-format off */
+enum ENUM_TIMEFRAMES {
+    PERIOD_M1 = 1, PERIOD_M2, PERIOD_M3, PERIOD_M4, PERIOD_M5, PERIOD_M6, PERIOD_M10 = 10,
+    PERIOD_M12 = 12, PERIOD_M15 = 15, PERIOD_M20 = 20, PERIOD_M30 = 30,
+    PERIOD_H1 = 0x4001, PERIOD_H2, PERIOD_H3, PERIOD_H4, PERIOD_H6 = 0x4006, PERIOD_H8 = 0x4008,
+    PERIOD_H12 = 0x400c, PERIOD_D1 = 0x4018, PERIOD_W1 = 0x8001
+};
+/* clang-format on */
 enum { INIT_SUCCEEDED = 0, INIT_PARAMETERS_INCORRECT = 32767 };
 enum {
     MQL_TESTER,
@@ -53,6 +60,7 @@ inline struct Terminal {
     std::vector<MqlRates> rates;
     int forming = 0; /* Its index in rates; later bars have not happened yet. */
     std::map<string, std::vector<MqlRates>> other_symbols;
+    ENUM_TIMEFRAMES other_period = PERIOD_H1; /* The only one in which it has their bars. */
     datetime last_tick = 0;
     ulong uptime_ms = 1000;
     bool tester = false, connected = true, synchronized = true;
@@ -74,7 +82,10 @@ const int _Digits = 5;
 const double _Point = 1e-5;
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-inline int PeriodSeconds(ENUM_TIMEFRAMES) { return 3600; }
+inline int PeriodSeconds(ENUM_TIMEFRAMES period) {
+    const int units[] = {60, 3600, 7 * 86400};
+    return (period & 0xff) * units[period >> 14];
+}
 inline datetime TimeCurrent() { return terminal.last_tick; }
 inline ulong GetTickCount64() { return terminal.uptime_ms; }
 inline void Sleep(int ms) { terminal.uptime_ms += ms; }
@@ -108,9 +119,10 @@ inline int CopyRates(const string &, ENUM_TIMEFRAMES, int start, int count, Arra
 }
 
 /* Another symbol's bars that opened within these times, the forming one included. */
-inline int CopyRates(const string &symbol, ENUM_TIMEFRAMES, datetime from, datetime to,
+inline int CopyRates(const string &symbol, ENUM_TIMEFRAMES period, datetime from, datetime to,
                      Array<MqlRates> &out) {
     out.items.clear();
+    if (period != terminal.other_period) return -1;
     for (const MqlRates &bar : terminal.other_symbols.at(symbol))
         if (bar.time >= from && bar.time <= std::min(to, TimeCurrent())) out.items.push_back(bar);
     return out.items.empty() ? -1 : ArraySize(out);

@@ -122,8 +122,8 @@ START_TEST(no_order_is_opened_without_the_chosen_stop) {
 }
 
 /* The model is reloaded as one with these inputs. */
-static void next_bar_with_inputs(const char *first, const char *second) {
-    pt_test_save_reader("buys", first, second, 1);
+static void next_bar_with_inputs(const char *first, const char *second, int seconds = 0) {
+    pt_test_save_reader("buys", first, second, 1, seconds);
     pt_test_daemon_await(&server, "buys", 2);
     next_bar();
 }
@@ -154,14 +154,41 @@ START_TEST(an_input_is_the_other_symbols_last_close) {
     ck_assert(first_decide()->continues && g_decision.bars_used == FIRST_BAR + 3);
 }
 
+START_TEST(an_input_is_read_on_the_timeframe_of_its_training) {
+    InpTrade = false;
+    tick(0);
+    const datetime day = 86400, first_day = terminal.rates[0].time / day - 1;
+    terminal.other_period = PERIOD_D1;
+    for (datetime d = first_day; d < first_day + FIRST_BAR; d++)
+        terminal.other_symbols["SPY"].push_back({d * day, 1, 1, 1, (double)d, 1, 1});
+    next_bar_with_inputs("SPY", "SPY", day);
+    g_client.Stop();
+    network.sent.clear();
+    next_bar();
+    const Pareto__V1__Decide *decide = first_decide();
+    ck_assert_uint_eq(decide->n_bars, FIRST_BAR + 2);
+    for (size_t i = 0; i < decide->n_bars; i++) { /* A day's last hour closes with it. */
+        const datetime closed_day = (decide->bars[i]->time + 3600) / day - 1;
+        ck_assert_double_eq(decide->bars[i]->inputs[0], (double)closed_day);
+    }
+}
+
+START_TEST(an_input_on_a_timeframe_that_the_terminal_lacks_is_refused) {
+    tick(0);
+    terminal.other_symbols["SPY"] = terminal.rates;
+    next_bar_with_inputs("SPY", "SPY", 5 * 3600);
+    assert_shown("SPY is missing: it was trained on a timeframe that cannot be read here");
+    assert_requests(1);
+}
+
 START_TEST(bars_from_before_an_input_began_are_left_out) {
     terminal.other_symbols["NEW"] = {terminal.rates[FIRST_BAR - 3]};
     Array<MqlRates> rates;
     Array<double> closes;
     CopyRates(_Symbol, _Period, 1, 10, rates);
-    ck_assert_int_eq(ParetoCopyCloses("NEW", rates, closes), 7);
+    ck_assert_int_eq(ParetoCopyCloses("NEW", _Period, rates, closes), 7);
     terminal.synchronized = false;
-    ck_assert_int_eq(ParetoCopyCloses("NEW", rates, closes), -1);
+    ck_assert_int_eq(ParetoCopyCloses("NEW", _Period, rates, closes), -1);
 }
 
 START_TEST(an_input_that_is_no_symbol_is_named) {
@@ -182,6 +209,8 @@ void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, the_stop_is_at_the_chosen_level, 0, 4);
     tcase_add_loop_test(tests, no_order_is_opened_without_the_chosen_stop, 0, 3);
     tcase_add_test(tests, an_input_is_the_other_symbols_last_close);
+    tcase_add_test(tests, an_input_is_read_on_the_timeframe_of_its_training);
+    tcase_add_test(tests, an_input_on_a_timeframe_that_the_terminal_lacks_is_refused);
     tcase_add_test(tests, bars_from_before_an_input_began_are_left_out);
     tcase_add_test(tests, an_input_that_is_no_symbol_is_named);
 }

@@ -133,6 +133,8 @@ static const char *const faults[][2] = {
     {INPUT("\"name\":\"a,b\""), "without a comma"},
     {INPUT("\"name\":\"a\\nb\""), "\"name\" must be"},
     {INPUT("\"name\":\"a\",\"scale\":0"), "\"scale\" must be"},
+    {INPUT("\"name\":\"a\",\"timeframe\":60") "," INPUT("\"name\":\"a\",\"timeframe\":300"),
+     "has two timeframes"},
     {X("log"), "\"scaling\" must be"},
 };
 

@@ -152,6 +152,25 @@ START_TEST(another_symbol_that_leads_is_followed) {
     expect_oracles_share(""); /* From the column. */
 }
 
+START_TEST(another_symbol_must_keep_its_timeframe) {
+    for (size_t t = 0; t < BARS; t++) columns[0][t] = (t ? columns[0][t - 1] : 5000) + normal();
+    draw_prices();
+    save("bars.csv", "gold");
+    save_other_symbol("h1.csv", columns[0]);
+    run(0, "bars h1.csv", "| sed -n '1p;2~4p' > h4.csv");
+    run(0, TRAIN " --with gold=h1.csv", QUICK);
+    pt_test_contains(run(1, FORECAST, "--with gold=h4.csv").err,
+                     "gold has a new close every 4 hours, but the model expects one every 1 hour");
+    pt_test_contains(run(1, TRAIN " --with gold=h4.csv", QUICK).err, "every 4 hours");
+    run(0, TRAIN " --with gold=h4.csv --replace", QUICK);
+    run(0, BACKTEST, "--with gold=h4.csv --to 2015-05-01");
+    pt_test_contains(run(1, BACKTEST, "--with gold=h1.csv").err, "expects one every 4 hours");
+
+    run(0, "preset default", "| sed 's/rsi,/{type: input, name: gold},/' > own.yaml");
+    pt_test_contains(run(2, TRAIN " --with gold=h4.csv --preset own.yaml", QUICK).err,
+                     "\"timeframe: 14400\"");
+}
+
 /* The width of the 90% band of the next close, at that bar. */
 static double band(size_t t) {
     const char *csv =
@@ -345,6 +364,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_checked_fixture(tests, start, finish);
     tcase_add_test(tests, a_rule_in_one_of_two_columns_is_found_and_ranked_first);
     tcase_add_test(tests, another_symbol_that_leads_is_followed);
+    tcase_add_test(tests, another_symbol_must_keep_its_timeframe);
     tcase_add_test(tests, a_rare_flag_is_selected_widens_the_forecast_and_is_in_range);
     tcase_add_test(tests, each_kind_of_input_gets_its_scaling_from_the_training_part);
     tcase_add_test(tests, markets_whose_inputs_differ_in_size_are_each_measured_by_their_own);
