@@ -19,6 +19,7 @@ from report import Item, table
 DATA = Path(os.environ["PARETO_DATA"]) / "bars"
 EURUSD = DATA / "pandas_copyrates_EURUSD_H1_2017_2025.csv"
 GOLD = DATA / "mt5_export_XAUUSD_H1_2019_2026.csv"
+ARTICLE_SEEDS = 9
 PLANTED_ORACLES = {"planted_lag": 102_695, "planted_session": 136_575, "planted_none": 0}
 PLANTED_SPLIT = f"--validate-from {markets.VALIDATE_FROM:%F} --test-from {markets.TEST_FROM:%F}"
 
@@ -94,14 +95,32 @@ def profit_row(name: str, result: dict[str, Any]) -> list[str]:
     return [name, *counts, ratio(result["profit_factor"]), ratio(result["recovery_factor"])]
 
 
+def article_rows(work: Path) -> Iterator[list[str]]:
+    """The profit of one seed, or of one month, is mostly luck."""
+    march = "--from 2023-03-01 --to 2023-04-01"
+    periods = march, "--from 2023-04-01 --to 2023-05-01", "--from 2023-04-01"
+    results = []
+    for seed in range(1, ARTICLE_SEEDS + 1):
+        options = f"--preset article {march} --validate-from 2023-04-01 --seed {seed}"
+        run = train(work, EURUSD, options)
+        results.append([run.backtest(period) for period in periods])
+    seen, april, rest = (
+        sorted(seeds, key=lambda result: result["net_points"])
+        for seeds in zip(*results, strict=True)
+    )
+    middle = ARTICLE_SEEDS // 2
+    yield profit_row("EURUSD, `article`, March 2023, **in-sample**", seen[middle])
+    yield profit_row("... April 2023, held out", april[middle])
+    yield profit_row("... April 2023 to May 2025, held out", rest[middle])
+    yield profit_row("... the same, the worst seed", rest[0])
+    yield profit_row("... the same, the best seed", rest[-1])
+
+
 def profits(work: Path) -> str:
     gold = train(work, GOLD).backtest()
     rows = [profit_row("EURUSD, `default`, held out", train(work, EURUSD).backtest())]
     rows.append(profit_row("gold, `default`, held out", gold))
-    march, april = "--from 2023-03-01 --to 2023-04-01", "--from 2023-04-01 --to 2023-05-01"
-    article = train(work, EURUSD, f"--preset article {march} --validate-from 2023-04-01")
-    rows.append(profit_row("EURUSD, `article`, April 2023, held out", article.backtest(april)))
-    rows.append(profit_row("EURUSD, `article`, March 2023, **in-sample**", article.backtest(march)))
+    rows += article_rows(work)
     return table("real prices, bars, orders, net points, profit factor, recovery factor", rows)
 
 
