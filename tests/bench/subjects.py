@@ -123,7 +123,7 @@ def trader(name: str) -> Path:
         flags = ["--symbol", "EURUSD", "--backend", "cpu", "--set", brief]
         pareto("train", "--bars", _bar_file(), "--out", path, *flags)
         return path
-    if name == "default_no_edge":  # As on nearly all real markets, no input is selected.
+    if name == "default_no_edge":  # As on most daily markets, no input is selected.
         (noise := SCRATCH / "noise.csv").write_text(pareto("synth", "--edge", "none"))
         pareto("train", "--bars", noise, "--out", path, "--symbol", "EURUSD", "--backend", "cpu")
         return path
