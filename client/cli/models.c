@@ -57,6 +57,8 @@ static void print_market(const pareto_model *model, const pareto_model_details *
     for (size_t i = 0; i < details->input_count; i++) {
         fputs(i ? ", " : "\n  inputs   ", stdout);
         pt_text_print(stdout, details->inputs[i]);
+        if (i < details->input_timeframe_count && details->input_timeframes[i])
+            printf(" (%s)", pt_time_format_span(details->input_timeframes[i]).text);
     }
     for (size_t i = 0; i < details->horizon_count; i++)
         printf("%s%u", i ? ", " : "\n  horizons ", details->horizons[i]);

@@ -37,11 +37,14 @@ class ParetoModel {
         return !list.broken;
     }
 
-    // The length in seconds of the bars whose closes an input takes.
+    // The length in seconds of the bars whose closes an input takes. Those that divide the chart's
+    // have the same closes as the chart's own, of which far fewer are needed.
     int InputSeconds(string wanted) {
+        int own = PeriodSeconds(_Period);
         for (int i = 0; i < ArraySize(inputs) && i < ArraySize(input_timeframes); i++)
-            if (inputs[i] == wanted && input_timeframes[i] > 0) return input_timeframes[i];
-        return PeriodSeconds(_Period);
+            if (inputs[i] == wanted && input_timeframes[i] > 0 && own % input_timeframes[i] != 0)
+                return input_timeframes[i];
+        return own;
     }
 
     // Equal for two models that read the same bars.

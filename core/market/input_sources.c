@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/times.h"
 #include "core/market/bar_file.h"
+#include "core/market/timeframe.h"
 
 size_t pt_input_find(const pt_input_names *inputs, const char *name) {
     size_t i = 0;
@@ -28,15 +29,17 @@ pt_input_names pt_input_names_of(const pt_bar_file *file) {
     return own;
 }
 
-/* Closes of another timeframe change at other times, and by other amounts. */
-static pt_code check_timeframe(const char *name, uint32_t given, uint32_t wanted, pt_error *err) {
-    static const double months_differ = 1.15;
-    if (!given || !wanted || (given < months_differ * wanted && wanted < months_differ * given))
+/* Closes of another timeframe change at other times, unless both divide the file's own. */
+static pt_code check_timeframe(const pt_bar_file *file, size_t input, uint32_t wanted,
+                               pt_error *err) {
+    const int64_t given = file->input_timeframes[input], own = file->timeframe_seconds;
+    if (!given || !wanted || pt_timeframe_same(given, wanted) ||
+        (own % given == 0 && own % wanted == 0))
         return PT_OK;
     return pt_fail(err, PT_ERR_INVALID,
-                   "the input %s has a new close every %s, but the model expects one every %s; "
-                   "give bars of that timeframe",
-                   name, pt_time_format_span(given).text, pt_time_format_span(wanted).text);
+                   "the timeframe of the input %s is %s, but the model was trained on %s",
+                   file->input_names[input], pt_time_format_span(given).text,
+                   pt_time_format_span(wanted).text);
 }
 
 pt_code pt_input_check(const pt_input_names *wanted, const pt_bar_file *file, pt_error *err) {
@@ -48,8 +51,7 @@ pt_code pt_input_check(const pt_input_names *wanted, const pt_bar_file *file, pt
                     at == own.count ? "missing" : "in another place");
             return pt_input_list(wanted, err);
         }
-        if (check_timeframe(own.names[i], own.timeframes[i], wanted->timeframes[i], err))
-            return err->code;
+        if (check_timeframe(file, i, wanted->timeframes[i], err)) return err->code;
     }
     return PT_OK;
 }
@@ -121,8 +123,12 @@ static pt_code describe(pt_bar_file *file, const pt_other_symbol *other, pt_erro
     if (!out) return pt_fail_memory(err);
     fprintf(out, "%swith ", file->summary ? file->summary : "");
     pt_text_print(out, other->name);
-    fprintf(out, ": the closes of %zu bars of %s", other->file->count,
-            pt_time_format_span(other->file->timeframe_seconds).text);
+    const pt_bar_file *bars = other->file;
+    if (pt_timeframe_fits(bars->bars, bars->count, bars->timeframe_seconds))
+        fprintf(out, ": the closes of %zu bars of %s", bars->count,
+                pt_time_format_span(bars->timeframe_seconds).text);
+    else
+        fprintf(out, ": %zu values at irregular times", bars->count);
     describe_gaps(out, file, other);
     fputc('\n', out);
     const bool failed = fclose(out) != 0;

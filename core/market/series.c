@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clamp.h"
 #include "base/times.h"
 #include "core/market/tick.h"
+#include "core/market/timeframe.h"
 
 void pt_bar_file_free(pt_bar_file *file) {
     free(file->bars);
@@ -87,12 +87,16 @@ static int64_t opening_time(const pt_bar_file *file, const pt_bar_file *other, s
     return file->bars[t].time - pt_bar_file_lead(file, other, file->bars[t].time);
 }
 
-/* A day's first bar may be cut short by the next, and months differ. A bar of several hours lasts
- * longer when the clocks go back in it. */
+/* A day's first bar may be cut short by the next. A bar of several hours lasts longer when the
+ * clocks go back in it, and one of months may be longer than most, or be followed by holidays. */
 static int64_t closing_time(const pt_bar_file *file, const pt_bar_file *other, size_t t) {
-    const int64_t full = opening_time(file, other, t) + file->timeframe_seconds;
+    enum { SHORTEST_MONTH = 28 * PT_DAY, LONGEST_MONTH = 31 * PT_DAY };
+    const int64_t span = file->timeframe_seconds, opening = opening_time(file, other, t);
+    const int64_t months = span < SHORTEST_MONTH ? 0 : (span + LONGEST_MONTH - 1) / LONGEST_MONTH;
+    const int64_t full = opening + (months ? months * LONGEST_MONTH : span);
     if (t + 1 == file->count) return full;
     const int64_t next = opening_time(file, other, t + 1);
+    if (months && pt_timeframe_same(next - opening, span)) return next;
     const int64_t back =
         zone_at(file, file->bars[t].time).seconds - zone_at(file, file->bars[t + 1].time).seconds;
     const bool longer = other->zones && file->timeframe_seconds > PT_HOUR && next <= full + back;
@@ -130,13 +134,37 @@ static pt_code check_order(const pt_bar_file *file, const pt_bar_file *other, pt
     return PT_OK;
 }
 
-pt_code pt_bar_file_join(pt_bar_file *file, const char *name, const pt_bar_file *other,
-                         pt_error *err) {
+static bool has_ranges(const pt_bar_file *file) {
+    for (size_t t = 0; t < file->count; t++)
+        if (file->bars[t].high > file->bars[t].low) return true;
+    return false;
+}
+
+/* Sets how long the other file's bars last, and the timeframe that it plainly has, or 0. Values at
+ * irregular times are known from then on, but nothing says when such bars closed. */
+static pt_code settle_timeframe(pt_bar_file *other, uint32_t *plain, pt_error *err) {
+    enum { FEWEST_BARS = 5 };
+    *plain = 0;
     if (other->timeframe_seconds == 0)
+        return pt_fail(err, PT_ERR_INVALID, "a single bar does not show when it closed");
+    if (other->count < FEWEST_BARS) return PT_OK;
+    if (pt_timeframe_fits(other->bars, other->count, other->timeframe_seconds))
+        *plain = (uint32_t)other->timeframe_seconds;
+    else if (has_ranges(other))
         return pt_fail(err, PT_ERR_INVALID,
-                       "the input %.64s: a single bar does not show when it closed", name);
-    if (check_zones(file, other, err) || check_order(file, other, err) ||
-        check_order(other, file, err))
+                       "its bars have no timeframe, so they do not show when they closed; give "
+                       "bars of one length, or only each close and its time");
+    else
+        other->timeframe_seconds = 1;
+    return PT_OK;
+}
+
+pt_code pt_bar_file_join(pt_bar_file *file, const char *name, const pt_bar_file *given,
+                         pt_error *err) {
+    pt_bar_file copy = *given, *other = &copy;
+    uint32_t timeframe;
+    if (settle_timeframe(other, &timeframe, err) || check_zones(file, other, err) ||
+        check_order(file, other, err) || check_order(other, file, err))
         return pt_error_prefix(err, "the input %.64s", name);
     size_t before = file->input_count, closed = 0;
     double *values = calloc(file->count, (before + 1) * sizeof *values), *row = values;
@@ -145,8 +173,7 @@ pt_code pt_bar_file_join(pt_bar_file *file, const char *name, const pt_bar_file 
         free(values);
         return err->code;
     }
-    file->input_timeframes[before] = (uint32_t)pt_clamp(
-        (size_t)other->timeframe_seconds, (size_t)file->timeframe_seconds, UINT32_MAX);
+    file->input_timeframes[before] = timeframe;
     for (size_t t = 0; t < file->count; t++, row += before + 1) {
         const int64_t now = closing_time(file, other, t);
         while (closed < other->count && closing_time(other, file, closed) <= now) closed++;

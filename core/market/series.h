@@ -67,9 +67,7 @@ typedef struct {
     char *summary;      /* What was understood, as lines for the user. */
     size_t input_count; /* Of each bar's inputs. */
     char (*input_names)[PT_INPUT_NAME_BYTES];
-    /* 0 for a column. Else the other file's timeframe, or this one's if that is longer: finer bars
-     * have the same closes. */
-    uint32_t input_timeframes[PT_MOST_INPUTS];
+    uint32_t input_timeframes[PT_MOST_INPUTS]; /* Of other files that plainly have one; else 0. */
     double *input_values; /* What the bars' inputs point into, in no particular order. */
 } pt_bar_file;
 
@@ -83,10 +81,10 @@ double pt_bar_file_point(const pt_bar_file *file, size_t end);
 /* The bars from first up to end, as a file that borrows from this one. */
 pt_bar_file pt_bar_file_part(const pt_bar_file *file, size_t first, size_t end);
 
-/* Adds an input: at each bar, the close of the other file's last bar that had closed when this one
+/* Adds an input: at each bar, the close of the given file's last bar that had closed when this one
  * did, or NAN before the first. Unless both have zones, they must be on one clock. The bars'
  * earlier `inputs` move. */
-pt_code pt_bar_file_join(pt_bar_file *file, const char *name, const pt_bar_file *other,
+pt_code pt_bar_file_join(pt_bar_file *file, const char *name, const pt_bar_file *given,
                          pt_error *err);
 /* How far the file's clock is, at one of its times, ahead of that on which it is joined with the
  * other. */

@@ -89,6 +89,17 @@ static int64_t slack(int64_t span) {
 static bool is_step(int64_t gap, int64_t span) { return llabs(gap - span) <= slack(span); }
 static bool is_short(int64_t gap, int64_t span) { return gap < span - slack(span); }
 
+bool pt_timeframe_same(int64_t a, int64_t b) { return is_step(a, b) || is_step(b, a); }
+
+bool pt_timeframe_fits(const pt_bar *bars, size_t count, int64_t seconds) {
+    size_t fitting = 0;
+    for (size_t t = 1; t < count; t++) {
+        const int64_t gap = bars[t].time - bars[t - 1].time;
+        fitting += is_step(gap, seconds) || (seconds >= PT_MINUTE && gap % seconds == 0);
+    }
+    return 2 * fitting >= count - 1;
+}
+
 /* The other timeframe that the newest gaps plainly show, or 0. A thin market may go as long without
  * a single step, but its gaps are irregular multiples of the timeframe. */
 static uint32_t other_timeframe(const pt_timeframe *t) {

@@ -3,6 +3,7 @@
  * same times get the same verdict. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -24,6 +25,12 @@ typedef struct {
 /* Takes in the time of a checked bar, which is later than the last. */
 void pt_timeframe_add(pt_timeframe *timeframe, int64_t time);
 pt_timeframe pt_timeframe_of(const pt_bar *bars, size_t count);
+
+/* Whether two spans can be one timeframe, as months of different lengths are. */
+bool pt_timeframe_same(int64_t a, int64_t b);
+/* Whether most gaps are a step of that timeframe or several, unlike those of news or of tick bars.
+ */
+bool pt_timeframe_fits(const pt_bar *bars, size_t count, int64_t seconds);
 
 /* That the series is of a model's timeframe, or for 0 of any from a minute to a week; that its
  * newest gaps show no other; and that its newest bar is one of the series. Else PT_ERR_INVALID. */

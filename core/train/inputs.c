@@ -22,17 +22,40 @@ static pt_code check_markets(const pt_basket *basket, const pt_input_names *want
     return PT_OK;
 }
 
-pt_code pt_inputs_check(const pt_basket *basket, const pt_model *model, pt_error *err) {
-    const pt_input_names *wanted = &pt_model_features(model)->inputs;
+/* The architecture's inputs are the file's, and take their timeframes where those are known. */
+static bool add_timeframes(json_t *architecture, const pt_input_names *own) {
+    const json_t *groups = json_object_get(json_object_get(architecture, "market"), "features");
+    for (size_t g = 0; g < json_array_size(groups); g++) {
+        const json_t *values = json_object_get(json_array_get(groups, g), "values");
+        for (size_t i = 0; i < json_array_size(values); i++) {
+            json_t *value = json_array_get(values, i);
+            const char *name = json_string_value(json_object_get(value, "name"));
+            const uint32_t seconds = name ? own->timeframes[pt_input_find(own, name)] : 0;
+            if (seconds && json_object_set_new(value, "timeframe", json_integer(seconds)))
+                return false;
+        }
+    }
+    return true;
+}
+
+pt_code pt_inputs_adopt(pt_model **model, const pt_basket *basket, pt_error *err) {
+    const pt_input_names *wanted = &pt_model_features(*model)->inputs;
+    const pt_input_names own = pt_input_names_of(basket->members->file);
     if (check_markets(basket, wanted, err)) return err->code;
-    /* A live client would read it on the model's own timeframe. */
-    const pt_bar_file *file = basket->members->file;
-    for (size_t i = 0; i < wanted->count; i++)
-        if (!wanted->timeframes[i] && file->input_timeframes[i] > file->timeframe_seconds)
-            return pt_fail(err, PT_ERR_USAGE,
-                           "the input %s has longer bars than the model; train with a preset that "
-                           "lists no inputs, or gives this one \"timeframe: %u\"",
-                           wanted->names[i], file->input_timeframes[i]);
+    if (!memcmp(own.timeframes, wanted->timeframes, sizeof own.timeframes)) return PT_OK;
+    json_t *architecture = json_deep_copy(pt_model_architecture(*model));
+    pt_model *timed = NULL;
+    if (architecture && add_timeframes(architecture, &own))
+        timed = pt_model_compose(architecture, 0, err);
+    else
+        pt_fail_memory(err);
+    json_decref(architecture);
+    if (!timed) return err->code;
+    memcpy(pt_model_params(timed), pt_model_params(*model),
+           pt_model_program(timed)->param_count * sizeof(float));
+    pt_model_set_training(timed, (json_t *)pt_model_training(*model));
+    pt_model_free(*model);
+    *model = timed;
     return PT_OK;
 }
 
@@ -58,11 +81,7 @@ static pt_code choose_values(json_t *values, const pt_basket *basket, const pt_c
         json_decref(name);
         if (!is_text)
             return pt_fail(err, PT_ERR_INVALID, "the input's name %s is not UTF-8", names.names[i]);
-        const size_t first = json_array_size(values);
         if (pt_input_scaling_choose(values, corpus, i, names.names[i], err)) return err->code;
-        if (names.timeframes[i] && json_object_set_new(json_array_get(values, first), "timeframe",
-                                                       json_integer(names.timeframes[i])))
-            return pt_fail_memory(err);
     }
     return PT_OK;
 }

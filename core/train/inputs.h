@@ -4,8 +4,9 @@
 #include "core/train/corpus.h"
 #include "core/train/preset.h"
 
-/* Fails, by name, unless every market's bars carry the model's inputs and no others. */
-pt_code pt_inputs_check(const pt_basket *basket, const pt_model *model, pt_error *err);
+/* Fails, by name, unless every market's bars carry the model's inputs and no others. May
+ * replace the model with one that records their timeframes. */
+pt_code pt_inputs_adopt(pt_model **model, const pt_basket *basket, pt_error *err);
 
 /* Returns a new model of the preset that also reads the inputs of the basket's bars, or NULL with
  * err set. `plain` is the preset's model without them, and the corpus is read for that one. */

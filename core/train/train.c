@@ -63,7 +63,7 @@ static pt_code read_corpus(const pt_run *run, const pt_basket *basket, const pt_
         *corpus = (pt_corpus){0};
         pt_model_free(plain);
     }
-    if (!*model || pt_inputs_check(basket, *model, err)) return err->code;
+    if (!*model || pt_inputs_adopt(model, basket, err)) return err->code;
     return pt_corpus_read(corpus, basket, dates, *model, run->resumed, err);
 }
 

@@ -70,7 +70,7 @@ START_TEST(a_stream_a_history_and_a_file_agree) {
         pt_test_pareto(&server,
                        pt_test_format("decide --model own --bars %s --with BTC=%s --shift-hours 0",
                                       pt_test_path("all.csv"), pt_test_path("coarse.csv"))),
-        1, "the input BTC has a new close every 4 hours, but the model expects one every 1 hour");
+        1, "the timeframe of the input BTC is 4 hours, but the model was trained on 1 hour");
     const json_t *buy = json_array_get(json_object_get(json, "outlooks"), 0);
     const float before = expected(whole(BARS, 2));
     ck_assert_float_eq((float)json_number_value(json_object_get(buy, "expected")), before);
@@ -88,6 +88,7 @@ START_TEST(the_daemon_lists_the_inputs_and_refuses_by_name) {
     ck_assert_str_eq(details->inputs[1], "BTC");
     ck_assert_uint_eq(details->input_timeframe_count, 2);
     ck_assert(details->input_timeframes[0] == 0 && details->input_timeframes[1] == 3600);
+    pt_test_contains(pt_test_pareto(&server, "models").out, "flow, BTC (1 hour)\n");
     pt_test_refused(whole(100, 0), &err, PARETO_INVALID,
                     "bars[0]: inputs has 0 values, but the model reads flow, BTC");
     pt_test_refused(whole(100, 3), &err, PARETO_INVALID, "has 3 values");

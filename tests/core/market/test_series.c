@@ -1,4 +1,6 @@
 /* A user's own inputs: further columns, and the closes of another file. */
+#include <time.h>
+
 #include "base/random.h"
 #include "base/times.h"
 #include "core/market/bar_file.h"
@@ -78,6 +80,59 @@ START_TEST(a_joined_close_is_the_latest_that_was_known) {
         pt_bar_file_free(&file);
         pt_bar_file_free(&other);
     }
+}
+
+static pt_bar_file file_of(size_t count, int64_t first, int64_t step) {
+    pt_bar_file file = {calloc(count, sizeof(pt_bar)), count, .timeframe_seconds = step};
+    for (size_t t = 0; t < count; t++) file.bars[t].time = first + (int64_t)t * step;
+    return file;
+}
+
+/* Months or quarters, dated up to three days late, as by their first trading day. Whatever their
+ * usual gap, a close comes no sooner than the calendar's end, and no later than the next bar. */
+START_TEST(long_bars_close_when_their_months_are_over) {
+    enum { COUNT = 24 };
+    const int months = _i % 2 ? 3 : 1;
+    uint64_t random = (uint64_t)_i;
+    pt_bar_file other = file_of(COUNT, 0, 0), days = file_of(2300, 0, PT_DAY);
+    int64_t starts[COUNT + 1];
+    for (int t = 0; t <= COUNT; t++)
+        starts[t] = timegm(&(struct tm){.tm_year = 70, .tm_mon = t * months, .tm_mday = 1});
+    for (size_t t = 0; t < COUNT; t++)
+        other.bars[t] =
+            (pt_bar){starts[t] + (int64_t)pt_random_below(&random, 4) * PT_DAY, .close = (double)t};
+    other.timeframe_seconds = (int64_t)(months == 1 ? 28 + _i / 2 : 89 + _i / 2) * PT_DAY;
+    pt_error err;
+    pt_test_ok(pt_bar_file_join(&days, "other", &other, &err) == PT_OK, &err);
+    for (const pt_bar *day = days.bars; day < days.bars + days.count; day++) {
+        const int known = isnan(*day->inputs) ? 0 : (int)*day->inputs + 1;
+        if (starts[known] > day->time + PT_DAY ||
+            (known + 1 < COUNT && other.bars[known + 1].time <= day->time + PT_DAY))
+            ck_abort_msg("day %d knows %d bars", (int)(day - days.bars), known);
+    }
+    pt_bar_file_free(&days);
+    pt_bar_file_free(&other);
+}
+
+START_TEST(irregular_values_count_at_once_and_irregular_bars_are_refused) {
+    uint64_t random = 3;
+    pt_bar_file hours = file_of(2000, 0, PT_HOUR), news = file_of(40, 0, 5599);
+    for (size_t t = 1; t < news.count; t++) {
+        const int64_t gap = 1 + (int64_t)pt_random_below(&random, 4 * PT_DAY);
+        news.bars[t] = (pt_bar){news.bars[t - 1].time + gap, .close = (double)t};
+    }
+    pt_error err;
+    pt_test_ok(pt_bar_file_join(&hours, "news", &news, &err) == PT_OK, &err);
+    ck_assert_uint_eq(hours.input_timeframes[0], 0);
+    for (const pt_bar *bar = hours.bars; bar < hours.bars + hours.count; bar++) {
+        const size_t known = pt_bars_find(news.bars, news.count, bar->time + PT_HOUR);
+        if (*bar->inputs != (double)(known - 1)) ck_abort_msg("at %d", (int)(bar - hours.bars));
+    }
+    news.bars[7].high = 1;
+    ck_assert_int_eq(pt_bar_file_join(&hours, "ticks", &news, &err), PT_ERR_INVALID);
+    pt_test_contains(err.message, "the input ticks: its bars have no timeframe");
+    pt_bar_file_free(&hours);
+    pt_bar_file_free(&news);
 }
 
 START_TEST(a_days_short_first_bar_sees_no_further_than_its_end) {
@@ -167,5 +222,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_loop_test(tests, zones_are_joined_by_the_instant_or_refused, 0,
                         sizeof clocks / sizeof *clocks);
     tcase_add_test(tests, bars_that_their_offsets_put_out_of_order_need_utc);
+    tcase_add_loop_test(tests, long_bars_close_when_their_months_are_over, 0, 8);
+    tcase_add_test(tests, irregular_values_count_at_once_and_irregular_bars_are_refused);
     tcase_add_test(tests, a_days_short_first_bar_sees_no_further_than_its_end);
 }

@@ -160,15 +160,20 @@ START_TEST(another_symbol_must_keep_its_timeframe) {
     run(0, "bars h1.csv", "| sed -n '1p;2~4p' > h4.csv");
     run(0, TRAIN " --with gold=h1.csv", QUICK);
     pt_test_contains(run(1, FORECAST, "--with gold=h4.csv").err,
-                     "gold has a new close every 4 hours, but the model expects one every 1 hour");
-    pt_test_contains(run(1, TRAIN " --with gold=h4.csv", QUICK).err, "every 4 hours");
-    run(0, TRAIN " --with gold=h4.csv --replace", QUICK);
-    run(0, BACKTEST, "--with gold=h4.csv --to 2015-05-01");
-    pt_test_contains(run(1, BACKTEST, "--with gold=h1.csv").err, "expects one every 4 hours");
-
+                     "the input gold is 4 hours, but the model was trained on 1 hour");
+    pt_test_contains(
+        run(1, "forecast --model m.safetensors", "--with gold=h1.csv --bars h4.csv").err,
+        "the bars' timeframe is 4 hours");
+    pt_test_contains(run(1, TRAIN " --with gold=h4.csv", QUICK).err, "gold is 4 hours");
     run(0, "preset default", "| sed 's/rsi,/{type: input, name: gold},/' > own.yaml");
-    pt_test_contains(run(2, TRAIN " --with gold=h4.csv --preset own.yaml", QUICK).err,
-                     "\"timeframe: 14400\"");
+    run(0, TRAIN " --inputs gold --replace", QUICK);
+    const char *const ways[] = {"--resume m.safetensors", "", "--preset own.yaml"};
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        run(0, TRAIN " --with gold=h4.csv --replace",
+            pt_test_format("%s %s", ways[i], i ? QUICK : "--steps 2 --to 2015-06-01"));
+        run(0, BACKTEST, "--with gold=h4.csv --to 2015-07-01");
+        pt_test_contains(run(1, BACKTEST, "--with gold=h1.csv").err, "was trained on 4 hours");
+    }
 }
 
 /* The width of the 90% band of the next close, at that bar. */
