@@ -10,24 +10,26 @@ enum {
     MOST_AHEAD = 24, /* A wrong clock, or a return over the coming bars, shows this far ahead. */
 };
 
-/* A planted rule that drifts by half a deviation, far more than any real one, reaches 0.45. The
- * next return under as much noise again reaches 0.69. */
-static const double leaking_move = 0.6, suspect_move = 0.4;
-/* Volatility and the bounce between bid and ask can honestly be told well, though not so well. */
-static const double leaking_size = 0.98;
-/* A market that closes hours later leads by 0.2 to 0.5 on daily bars. */
-static const double early_daily = 0.2, early_intraday = 0.35;
-/* In standard errors, beyond what thousands of tries find in noise. */
-static const double significant = 5.5;
-
 typedef enum { MOVE, GAP, MOVE_SIZE, RANGE, TARGETS } target;
 static const char *const target_names[TARGETS] = {"move", "opening gap", "size", "range"};
+
+/* A planted rule that drifts by half a deviation, far more than any real one, reaches 0.45. The
+ * next return under as much noise again reaches 0.69. */
+static const double leaking_move = 0.6, suspect_move[TARGETS] = {[MOVE] = 0.4};
+/* Volatility and the bounce between bid and ask can honestly be told well, though not so well. */
+static const double leaking_size = 0.98;
+/* A market that closes hours later leads daily bars by up to 0.5, and their opening gaps by up to
+ * 0.7. Between markets that close together, neither reaches 0.12. */
+static const double early_daily[TARGETS] = {[MOVE] = 0.2, [GAP] = 0.15};
+static const double early_intraday[TARGETS] = {[MOVE] = 0.35};
+/* In standard errors, beyond what thousands of tries find in noise. */
+static const double significant = 5.5;
 
 /* A series has a value for each bar, or NAN. */
 typedef struct {
     const pt_bar *bars;
     size_t count;
-    double early;
+    const double *early;
     double targets[TARGETS][MOST_BARS], view[MOST_BARS], held[MOST_BARS], sorted[MOST_BARS];
 } market;
 
@@ -85,15 +87,15 @@ static void note(pt_input_finding *f, pt_finding finding, double r, target with,
     f->bars_ahead = (uint32_t)ahead;
 }
 
-/* Ranks the view, and tries it against the bars that follow. */
-static void try_view(pt_input_finding *f, market *m, double suspect) {
+/* Ranks the view, and tries it against the bars that follow. A target's `suspect` of 0 is none. */
+static void try_view(pt_input_finding *f, market *m, const double *suspect) {
     rank(m, m->view);
     for (target i = 0; i < TARGETS; i++)
         for (size_t ahead = 1; ahead <= (i == MOVE ? MOST_AHEAD : 1) && ahead < m->count; ahead++) {
             const double r = correlation(m->view, m->targets[i] + ahead, m->count - ahead);
             if (r >= (i == MOVE ? leaking_move : leaking_size))
                 note(f, PT_INPUT_LEAKS, r, i, ahead);
-            else if (i == MOVE && r >= suspect)
+            else if (suspect[i] > 0 && r >= suspect[i])
                 note(f, PT_INPUT_SUSPECT, r, i, ahead);
         }
 }

@@ -318,6 +318,31 @@ START_TEST(a_market_that_closes_later_in_the_day_is_suspected) {
                      "inputs predicts suspiciously well");
 }
 
+/* The other market's day holds the night before this one's, and then the night after it. */
+START_TEST(a_later_close_that_shows_only_in_the_opening_gap_is_suspected) {
+    seconds = 86400;
+    draw_prices();
+    double *nights = columns[2];
+    for (size_t t = 1; t < BARS; t++) {
+        nights[t] = round(NOISE * normal() / 3);
+        bars[t].open += nights[t] / 1e5;
+        bars[t].high = fmax(bars[t].high, bars[t].open);
+        bars[t].low = fmin(bars[t].low, bars[t].open);
+    }
+    for (size_t late = 0; late < 2; late++)
+        for (size_t t = 0; t < BARS; t++)
+            columns[late][t] =
+                t ? columns[late][t - 1] + move(t) + nights[(t + late) % BARS] + NOISE * normal()
+                  : 1e5;
+    save("bars.csv", "unused");
+    const char *options = "--with SPX=spx.csv --steps 2 --to 2020-01-01 --set " SMALL;
+    save_other_symbol("spx.csv", columns[1]);
+    pt_test_contains(train_held_back(options, "from after its bar's close"),
+                     "The input SPX predicts the next bar's opening gap");
+    save_other_symbol("spx.csv", columns[0]);
+    ck_assert_ptr_null(strstr(run(0, TRAIN " --replace", options).out, "SPX predicts"));
+}
+
 static const char *const presets[] = {"--preset article", "--preset long"};
 
 START_TEST(other_presets_take_inputs_and_keep_them_when_resumed) {
@@ -376,6 +401,7 @@ void pt_test_add(TCase *tests) {
     tcase_add_test(tests, many_inputs_do_not_hide_a_wild_bar);
     tcase_add_test(tests, inputs_that_hold_the_future_are_named);
     tcase_add_test(tests, a_market_that_closes_later_in_the_day_is_suspected);
+    tcase_add_test(tests, a_later_close_that_shows_only_in_the_opening_gap_is_suspected);
     tcase_add_loop_test(tests, other_presets_take_inputs_and_keep_them_when_resumed, 0, 2);
     tcase_add_test(tests, what_cannot_work_is_refused_by_name);
 }
